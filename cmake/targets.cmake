@@ -1,0 +1,27 @@
+# penstock_library(NAME STATIC|SHARED SOURCES … [PUBLIC …] [PRIVATE …]): one folder's library, `penstock_NAME`.
+# What plugins link is SHARED, so that it exists once in a process.
+function(penstock_library name type)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  add_library(penstock_${name} ${type} ${arg_SOURCES})
+  target_include_directories(penstock_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(penstock_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  set_target_properties(penstock_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  if(type STREQUAL SHARED)
+    target_link_options(penstock_${name} PRIVATE LINKER:--no-undefined)
+  endif()
+endfunction()
+
+# penstock_plugin(NAME SOURCES … [PRIVATE …]): a plugin, from SOURCES and the folder's plugin.cpp and plugin.json.
+# Its code is also the static library `penstock_NAME`, which tests link.
+function(penstock_plugin name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PRIVATE")
+  penstock_library(${name} STATIC SOURCES ${arg_SOURCES} PUBLIC penstock_api PRIVATE ${arg_PRIVATE})
+  add_library(${name}_plugin MODULE plugin.cpp)
+  target_link_libraries(${name}_plugin PRIVATE penstock_${name} Qt6::Core)
+  target_link_options(${name}_plugin PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+  set_target_properties(${name}_plugin PROPERTIES
+    AUTOMOC ON
+    PREFIX ""
+    OUTPUT_NAME ${name}
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/plugins)
+endfunction()

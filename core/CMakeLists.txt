@@ -1,0 +1,5 @@
+add_subdirectory(model)
+add_subdirectory(io)
+add_subdirectory(data)
+add_subdirectory(project)
+add_subdirectory(state)

@@ -1,0 +1,4 @@
+penstock_library(data SHARED
+  SOURCES batch.cpp dialect.cpp row_encoder.cpp scalar_text.cpp sql_lexer.cpp text_buffer.cpp value_codec.cpp
+  PUBLIC penstock_model
+  PRIVATE Qt6::Core)

@@ -1,0 +1,60 @@
+#include "core/data/batch.h"
+
+#include "core/model/text.h"
+
+#include <algorithm>
+
+namespace penstock {
+
+Result<std::vector<Column>> columnsOf(const ArrowSchema& schema) {
+    std::vector<Column> columns;
+    for (const ArrowSchema* child : std::span(schema.children, schema.n_children)) {
+        columns.push_back({child->name, TRY(ValueCodec::forType(*child))});
+    }
+    return columns;
+}
+
+Result<std::size_t> findColumn(std::span<const Column> columns, std::string_view name) {
+    auto found = std::ranges::find(columns, name, &Column::name);
+    if (found == columns.end()) {
+        found =
+            std::ranges::find_if(columns, [&](const Column& c) { return equalsIgnoringCase(c.name, name); });
+    }
+    if (found != columns.end()) {
+        return found - columns.begin();
+    }
+    std::vector<std::string> names(columns.size());
+    std::ranges::transform(columns, names.begin(), &Column::name);
+    return invalid("there is no column {}{}", excerpt(name), suggestion(name, names));
+}
+
+Batch::~Batch() {
+    if (m_rows.release != nullptr) {
+        m_rows.release(&m_rows);
+    }
+}
+
+TextRow textRow(std::span<const Column> columns, const Batch& batch, std::int64_t row) {
+    TextRow texts(columns.size());
+    TextBuffer text;
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+        if (!columns[i].codec.isNull(batch.column(i), row)) {
+            text.clear();
+            columns[i].codec.appendText(batch.column(i), row, text);
+            texts[i] = text.view();
+        }
+    }
+    return texts;
+}
+
+Result<std::vector<TextRow>> readAllRows(BatchReader& reader) {
+    std::vector<TextRow> rows;
+    while (const auto batch = TRY(reader.next())) {
+        for (std::int64_t row = 0; row < batch->rowCount(); ++row) {
+            rows.push_back(textRow(reader.columns(), *batch, row));
+        }
+    }
+    return rows;
+}
+
+} // namespace penstock

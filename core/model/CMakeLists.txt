@@ -1,0 +1,4 @@
+penstock_library(model SHARED
+  SOURCES column_type.cpp json.cpp limit.cpp log.cpp run.cpp run_json.cpp setting.cpp table_name.cpp text.cpp time.cpp
+  PUBLIC tl::expected fmt::fmt ${CCTZ_LIBRARY} Threads::Threads
+  PRIVATE Qt6::Core Boost::json spdlog::spdlog)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/model/result.h"
+
+#include <compare>
+#include <cstdint>
+
+namespace penstock {
+
+/// A count (`100`) or a share (`0.1%`). It is compared with exact counts: nothing is rounded first.
+class Limit {
+public:
+    static Result<Limit> parse(std::string_view text);
+
+    /// How `part`, out of `whole`, stands to the limit.
+    std::strong_ordering compare(std::int64_t part, std::int64_t whole) const;
+    bool isExceededBy(std::int64_t part, std::int64_t whole) const {
+        return std::is_gt(compare(part, whole));
+    }
+
+    /// As the user wrote it.
+    const std::string& text() const { return m_text; }
+
+private:
+    Limit() = default;
+
+    std::string m_text;
+    std::int64_t m_numerator = 0;
+    std::int64_t m_denominator = 0; ///< 0 for a count.
+};
+
+/// `part` of `whole` (not 0) as a percentage for people. Only none shows as 0%, and only all as 100%.
+std::string formatShare(std::int64_t part, std::int64_t whole);
+
+} // namespace penstock

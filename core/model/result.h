@@ -1,0 +1,82 @@
+#pragma once
+
+#include <fmt/core.h>
+#include <tl/expected.hpp>
+
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace penstock {
+
+/// An expected failure. The message is whole: it names the cause, and is shown to the user as it is.
+struct Error {
+    enum class Kind {
+        Failed,      ///< The work went wrong, and may go right if tried again.
+        Invalid,     ///< A mistake in the call or the project.
+        Unreachable, ///< A store or server did not answer.
+        Refused,     ///< A gate or guard said no, and would say so again.
+        Superseded,  ///< A later run already wrote the target.
+        Cancelled,
+    };
+
+    Kind kind = Kind::Failed;
+    std::string message;
+};
+
+template <typename T>
+class [[nodiscard]] Result : public tl::expected<T, Error> {
+public:
+    using tl::expected<T, Error>::expected;
+
+    /// Says what was being done: an error's message becomes "CONTEXT: message".
+    Result within(std::string_view context) && {
+        if (!this->has_value()) {
+            this->error().message.insert(0, std::string(context) + ": ");
+        }
+        return std::move(*this);
+    }
+};
+
+using Failure = tl::unexpected<Error>;
+
+template <typename... Args>
+Failure fail(Error::Kind kind, fmt::format_string<Args...> format, Args&&... args) {
+    return Failure(Error{kind, fmt::format(format, std::forward<Args>(args)...)});
+}
+
+template <typename... Args>
+Failure fail(fmt::format_string<Args...> format, Args&&... args) {
+    return fail(Error::Kind::Failed, format, std::forward<Args>(args)...);
+}
+
+template <typename... Args>
+Failure invalid(fmt::format_string<Args...> format, Args&&... args) {
+    return fail(Error::Kind::Invalid, format, std::forward<Args>(args)...);
+}
+
+template <typename... Args>
+Failure refuse(fmt::format_string<Args...> format, Args&&... args) {
+    return fail(Error::Kind::Refused, format, std::forward<Args>(args)...);
+}
+
+namespace detail {
+template <typename T>
+T takeValue(Result<T>& result) {
+    if constexpr (!std::is_void_v<T>) {
+        return std::move(*result);
+    }
+}
+} // namespace detail
+
+} // namespace penstock
+
+/// Gives the value of a Result, or returns its error from the enclosing function.
+#define TRY(...)                                                                                             \
+    ({                                                                                                       \
+        auto triedResult = (__VA_ARGS__);                                                                    \
+        if (!triedResult) [[unlikely]] {                                                                     \
+            return ::penstock::Failure(std::move(triedResult.error()));                                      \
+        }                                                                                                    \
+        ::penstock::detail::takeValue(triedResult);                                                          \
+    })

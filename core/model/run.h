@@ -1,0 +1,82 @@
+#pragma once
+
+#include "core/model/enum_names.h"
+#include "core/model/task_report.h"
+#include "core/model/time.h"
+
+#include <map>
+#include <set>
+
+namespace penstock {
+
+using RunId = std::int64_t;
+using Params = std::map<std::string, std::string, std::less<>>;
+
+enum class RunState { Waiting, Running, Succeeded, Failed, Cancelled };
+constexpr auto namesOf(RunState /*tag*/) {
+    return std::to_array<std::string_view>({"waiting", "running", "succeeded", "failed", "cancelled"});
+}
+
+enum class TaskState { Waiting, Running, Retrying, Succeeded, Failed, Blocked, Skipped, Cancelled };
+constexpr auto namesOf(TaskState /*tag*/) {
+    return std::to_array<std::string_view>(
+        {"waiting", "running", "retrying", "succeeded", "failed", "blocked", "skipped", "cancelled"});
+}
+
+constexpr bool hasEnded(RunState state) {
+    return state >= RunState::Succeeded;
+}
+
+constexpr bool hasEnded(TaskState state) {
+    return state >= TaskState::Succeeded;
+}
+
+/// A safety check that `--allow` lifts for one run.
+enum class Guard { Empty, Deletes, Older, Future };
+constexpr auto namesOf(Guard /*tag*/) {
+    return std::to_array<std::string_view>({"empty", "deletes", "older", "future"});
+}
+
+/// Which run wrote a table, kept beside the table so that dates only move forward.
+struct RunStamp {
+    Date date;
+    Instant slot;
+};
+
+/// What a run is for. Fixed when the run is made, and the same for all its tasks.
+struct RunContext {
+    RunId id = 0;
+    std::string pipeline;
+    Date date;
+    Instant slot;
+    TimeZone zone;
+    bool byHand = true;
+    Params params;
+    std::set<Guard> allowed;
+
+    bool allows(Guard guard) const { return allowed.contains(guard); }
+    RunStamp stamp() const { return {date, slot}; }
+
+    /// Fails as `Superseded` if `target`, last written by `written`, holds a later run's data. Runs are
+    /// ordered by date, then slot; a run by hand stands for its whole date, and so may redo any run of it.
+    Result<void> mayReplace(std::string_view target, const RunStamp& written) const;
+};
+
+struct TaskRecord {
+    std::string name;
+    TaskState state = TaskState::Waiting;
+    int attempts = 0;
+    std::optional<Instant> started{}; ///< Of the last attempt.
+    std::optional<Instant> ended{};
+    TaskReport report{};
+};
+
+struct RunRecord {
+    RunContext context;
+    RunState state = RunState::Waiting;
+    Instant started;
+    std::optional<Instant> ended{};
+    std::vector<TaskRecord> tasks{}; ///< In the order of the pipeline's file.
+};
+
+} // namespace penstock

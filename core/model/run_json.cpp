@@ -1,0 +1,192 @@
+#include "core/model/run_json.h"
+
+#include <stdexcept>
+
+namespace penstock {
+namespace {
+
+template <typename T>
+T orThrow(Result<T> result) {
+    if (!result) {
+        throw std::runtime_error(result.error().message);
+    }
+    return std::move(*result);
+}
+
+template <typename T>
+void putIfSet(JsonObject& object, std::string_view key, const std::optional<T>& value) {
+    if (value) {
+        object[key] = *value;
+    }
+}
+
+void putIfSet(JsonObject& object, std::string_view key, const std::string& text) {
+    if (!text.empty()) {
+        object[key] = text;
+    }
+}
+
+template <typename T, typename Write>
+void putIfAny(JsonObject& object, std::string_view key, const std::vector<T>& items, Write write) {
+    if (!items.empty()) {
+        auto& array = object[key].emplace_array();
+        std::ranges::transform(items, std::back_inserter(array), write);
+    }
+}
+
+template <typename T>
+std::optional<T> numberAt(const Json& object, std::string_view key) {
+    const auto* value = object.as_object().if_contains(key);
+    return value != nullptr ? std::optional(value->to_number<T>()) : std::nullopt;
+}
+
+std::string textAt(const Json& object, std::string_view key) {
+    return object.as_object().contains(key) ? stringAt(object, key) : "";
+}
+
+template <typename Read>
+auto listAt(const Json& object, std::string_view key, Read read) {
+    std::vector<std::invoke_result_t<Read, const Json&>> items;
+    if (const auto* array = object.as_object().if_contains(key)) {
+        std::ranges::transform(array->as_array(), std::back_inserter(items), read);
+    }
+    return items;
+}
+
+Json ruleToJson(const RuleResult& rule) {
+    JsonObject json{{"rule", rule.rule}};
+    putIfSet(json, "column", rule.column);
+    json["verdict"] = nameOf(rule.verdict);
+    putIfSet(json, "rows", rule.rows);
+    putIfSet(json, "bad", rule.bad);
+    // The parser rounds the last digit of a fraction, so a share is always worked out from its counts.
+    if (rule.rows > 0) {
+        json["value"] =
+            rule.bad ? Json(static_cast<double>(*rule.bad) / static_cast<double>(rule.rows.value_or(1)))
+                     : Json(rule.rows.value_or(0));
+    }
+    putIfSet(json, "message", rule.message);
+    return json;
+}
+
+RuleResult ruleFromJson(const Json& json) {
+    return {.rule = stringAt(json, "rule"),
+            .column = textAt(json, "column"),
+            .verdict = enumAt<Verdict>(json, "verdict"),
+            .rows = numberAt<std::int64_t>(json, "rows"),
+            .bad = numberAt<std::int64_t>(json, "bad"),
+            .message = textAt(json, "message")};
+}
+
+Json versionToJson(const TableVersion& version) {
+    return JsonObject{{"connection", version.connection}, {"table", version.table}, {"version", version.id}};
+}
+
+TableVersion versionFromJson(const Json& json) {
+    return {stringAt(json, "connection"), stringAt(json, "table"), stringAt(json, "version")};
+}
+
+void putTimes(JsonObject& json, std::optional<Instant> started, std::optional<Instant> ended,
+              const TimeZone& zone) {
+    if (started) {
+        json["started"] = formatInstant(*started, zone);
+    }
+    if (ended) {
+        json["ended"] = formatInstant(*ended, zone);
+    }
+}
+
+} // namespace
+
+JsonObject toJson(const RunContext& context) {
+    JsonArray allowed;
+    for (const Guard guard : context.allowed) {
+        allowed.emplace_back(nameOf(guard));
+    }
+    JsonObject params;
+    for (const auto& [name, value] : context.params) {
+        params.emplace(name, value);
+    }
+    return {{"pipeline", context.pipeline},
+            {"run", context.id},
+            {"date", formatDate(context.date)},
+            {"slot", formatInstant(context.slot, context.zone)},
+            {"timezone", context.zone.name()},
+            {"by_hand", context.byHand},
+            {"params", params},
+            {"allow", allowed}};
+}
+
+RunContext contextFromJson(const Json& json) {
+    const RunStamp stamp = stampFromJson(json);
+    RunContext context;
+    context.id = json.at("run").as_int64();
+    context.pipeline = stringAt(json, "pipeline");
+    context.date = stamp.date;
+    context.slot = stamp.slot;
+    context.zone = orThrow(loadTimeZone(stringAt(json, "timezone")));
+    context.byHand = json.at("by_hand").as_bool();
+    for (const auto& [name, value] : json.at("params").as_object()) {
+        context.params.emplace(name, value.as_string());
+    }
+    for (const auto& name : json.at("allow").as_array()) {
+        if (const auto guard = fromName<Guard>(name.as_string())) {
+            context.allowed.insert(*guard);
+        }
+    }
+    return context;
+}
+
+JsonObject toJson(const RunStamp& stamp) {
+    return {{"date", formatDate(stamp.date)}, {"slot", formatInstant(stamp.slot, cctz::utc_time_zone())}};
+}
+
+RunStamp stampFromJson(const Json& json) {
+    return {orThrow(parseDate(stringAt(json, "date"))), orThrow(parseInstant(stringAt(json, "slot")))};
+}
+
+JsonObject toJson(const TaskReport& report) {
+    JsonObject json;
+    putIfSet(json, "message", report.message);
+    putIfAny(json, "rules", report.rules, ruleToJson);
+    if (const auto& counts = report.transfer) {
+        json["transfer"] = JsonObject{{"read", counts->read},
+                                      {"written", counts->written},
+                                      {"deleted", counts->deleted},
+                                      {"unchanged", counts->unchanged},
+                                      {"rejected", counts->rejected}};
+    }
+    putIfAny(json, "approved", report.approved, versionToJson);
+    putIfAny(json, "wrote", report.written, versionToJson);
+    return json;
+}
+
+TaskReport reportFromJson(const Json& json) {
+    TaskReport report{.message = textAt(json, "message"),
+                      .rules = listAt(json, "rules", ruleFromJson),
+                      .approved = listAt(json, "approved", versionFromJson),
+                      .written = listAt(json, "wrote", versionFromJson)};
+    if (const auto* counts = json.as_object().if_contains("transfer")) {
+        const auto count = [&](std::string_view key) { return counts->at(key).as_int64(); };
+        report.transfer = {count("read"), count("written"), count("deleted"), count("unchanged"),
+                           count("rejected")};
+    }
+    return report;
+}
+
+JsonObject toJson(const RunRecord& run) {
+    JsonObject json = toJson(run.context);
+    json["state"] = nameOf(run.state);
+    putTimes(json, run.started, run.ended, run.context.zone);
+    auto& tasks = json["tasks"].emplace_object();
+    for (const auto& task : run.tasks) {
+        JsonObject entry{{"state", nameOf(task.state)}, {"attempts", task.attempts}};
+        putTimes(entry, task.started, task.ended, run.context.zone);
+        const JsonObject report = toJson(task.report);
+        entry.insert(report.begin(), report.end());
+        tasks.emplace(task.name, std::move(entry));
+    }
+    return json;
+}
+
+} // namespace penstock

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/model/json.h"
+#include "core/model/run.h"
+
+// The JSON forms of runs. The readers throw on a wrong shape, so call them through `readJson`.
+namespace penstock {
+
+JsonObject toJson(const RunContext& context);
+RunContext contextFromJson(const Json& json);
+
+JsonObject toJson(const RunStamp& stamp);
+RunStamp stampFromJson(const Json& json);
+
+JsonObject toJson(const TaskReport& report);
+TaskReport reportFromJson(const Json& json);
+
+/// A run as users get it from `--json`.
+JsonObject toJson(const RunRecord& run);
+
+/// The enum named by an entry of `object`.
+template <typename Enum>
+Enum enumAt(const Json& object, std::string_view key) {
+    return fromName<Enum>(object.at(key).as_string()).value(); // NOLINT(bugprone-unchecked-optional-access)
+}
+
+} // namespace penstock

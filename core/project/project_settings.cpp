@@ -1,0 +1,71 @@
+#include "core/project/project_settings.h"
+
+#include "core/model/table_name.h"
+
+#include <fnmatch.h>
+
+namespace penstock {
+
+ProjectSettings::ProjectSettings(ProjectLayout layout, Setting file)
+    : m_layout(std::move(layout)), m_file(std::move(file)) {
+    if (m_file["connections"].isMap()) {
+        m_connections = m_file["connections"];
+    }
+    for (const auto name : {warehouseConnection, embeddedConnection}) {
+        if (m_connections.find(name) == nullptr) {
+            Setting builtIn;
+            builtIn.set("type", Setting::scalar(std::string(name)));
+            m_connections.set(name, std::move(builtIn));
+        }
+    }
+}
+
+TimeZone ProjectSettings::zone() const {
+    return loadTimeZone(m_file["timezone"].text).value_or(cctz::utc_time_zone());
+}
+
+int ProjectSettings::slots() const {
+    constexpr int byDefault = 16;
+    return static_cast<int>(m_file["slots"].integer().value_or(byDefault));
+}
+
+std::vector<Path> ProjectSettings::pluginFolders() const {
+    std::vector<Path> folders;
+    for (const auto& folder : m_file["plugins"].children) {
+        folders.push_back(m_layout.folder / folder.text);
+    }
+    return folders;
+}
+
+Result<Setting> ProjectSettings::connection(std::string_view name) const {
+    if (const Setting* found = m_connections.find(name)) {
+        return *found;
+    }
+    return invalid("there is no connection {}{}", excerpt(name), suggestion(name, m_connections.keys()));
+}
+
+Result<ServedTable> ProjectSettings::servedTable(const std::string& name) const {
+    TRY(TableName::parse(name));
+    const Setting& served = m_file["served"];
+    const Setting* entry = served.find(name);
+    if (entry == nullptr) {
+        for (const Setting& pattern : served.children) {
+            const bool isLonger = entry == nullptr || pattern.key.size() > entry->key.size();
+            if (isLonger && ::fnmatch(pattern.key.c_str(), name.c_str(), 0) == 0) {
+                entry = &pattern;
+            }
+        }
+    }
+    if (entry == nullptr) {
+        return invalid("{} is not under `served` in penstock.yaml{}", excerpt(name),
+                       suggestion(name, served.keys()));
+    }
+    return ServedTable{.name = name,
+                       .store = (*entry)["store"].textOr(embeddedConnection),
+                       .storeName = (*entry)["table"].textOr(name),
+                       .family = (*entry)["family"].textOr("dim"),
+                       .key = (*entry)["key"].texts(),
+                       .ttl = (*entry)["ttl"].duration()};
+}
+
+} // namespace penstock

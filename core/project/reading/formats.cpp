@@ -1,0 +1,171 @@
+#include "core/project/reading/formats.h"
+
+#include "core/model/column_type.h"
+#include "core/model/limit.h"
+
+namespace penstock {
+namespace {
+
+using namespace std::chrono_literals;
+
+template <typename T>
+Result<void> passes(Result<T> result) {
+    return result ? Result<void>() : Failure(result.error());
+}
+
+Result<void> checkName(const Formats& /*formats*/, const Setting& value) {
+    constexpr std::size_t longest = 100;
+    const std::string& text = value.text;
+    const auto isAllowed = [](char c) { return isWordByte(c) || c == '-' || c == '.'; };
+    if (text.empty() || text.size() > longest || !isWordByte(text[0]) ||
+        !std::ranges::all_of(text, isAllowed)) {
+        return invalid(
+            "{} is not a name; use at most {} letters, digits, _, - and ., and start with neither - nor .",
+            excerpt(text), longest);
+    }
+    return {};
+}
+
+Result<void> checkWord(const Formats& /*formats*/, const Setting& value) {
+    const auto isAllowed = [](char c) { return isLetter(c) || isDigit(c) || c == '_'; };
+    if (value.text.empty() || !std::ranges::all_of(value.text, isAllowed)) {
+        return invalid("{} may hold only the letters A to Z, digits and _", excerpt(value.text));
+    }
+    return {};
+}
+
+Result<void> checkPositiveDuration(const Formats& /*formats*/, const Setting& value) {
+    return TRY(parseDuration(value.text)) > 0ms ? Result<void>()
+                                                : invalid("must be longer than 0; leave it out for none");
+}
+
+Result<void> checkDayOffset(const Formats& /*formats*/, const Setting& value) {
+    return TRY(parseOffset(value.text)) % 24h == 0ms ? Result<void>()
+                                                     : invalid("must be whole days, like -1d");
+}
+
+Result<void> checkBounds(const Formats& /*formats*/, const Setting& value) {
+    if (!value["min"] && !value["max"]) {
+        return invalid("needs `min`, `max` or both");
+    }
+    if (value["min"] && value["max"] && value["min"].integer() > value["max"].integer()) {
+        return invalid("`min` is above `max`, so nothing could pass");
+    }
+    return {};
+}
+
+Result<void> checkDelimiter(const Formats& /*formats*/, const Setting& value) {
+    if (value.text.size() != 1 || value.text.find_first_of("\"\r\n") == 0) {
+        return invalid("must be one ASCII character other than a quote or a line break; a tab is \"\\t\" in "
+                       "double quotes");
+    }
+    return {};
+}
+
+Result<void> checkAddress(const Formats& /*formats*/, const Setting& value) {
+    const auto colon = value.text.rfind(':');
+    const auto port = parseNumber<std::uint16_t>(std::string_view(value.text).substr(colon + 1));
+    if (colon == std::string::npos || colon == 0 || port.value_or(0) == 0 ||
+        value.text.find_first_of("/@ ") < colon) {
+        return invalid("an address is written HOST:PORT, like 127.0.0.1:6379");
+    }
+    return {};
+}
+
+Result<void> checkFolder(const Formats& formats, const Setting& value) {
+    if (value.text.empty() || !isFolder(formats.project.layout().folder / value.text)) {
+        return invalid("there is no folder {}", excerpt(value.text));
+    }
+    return {};
+}
+
+Result<void> checkShell(const Formats& /*formats*/, const Setting& value) {
+    if (const auto found = firstTemplate(value.text)) {
+        return invalid(
+            "a template ({}) cannot stand in a `run` string, where the shell would take its value for "
+            "code; pass it through `env`, use $PENSTOCK_DATE or $PENSTOCK_PARAM_NAME, or write `run` as a "
+            "list",
+            printable(*found));
+    }
+    return {};
+}
+
+Result<void> checkSql(const Formats& formats, const Setting& value) {
+    const std::string sql = TRY(renderSql(value.text, formats.values, standardDialect()));
+    return splitSqlStatements(sql).empty() ? invalid("holds no SQL") : Result<void>();
+}
+
+Result<void> checkSecret(const Formats& formats, const Setting& value) {
+    formats.secrets.insert(TRY(Secret::from(value)));
+    return {};
+}
+
+Result<void> checkServedTable(const Formats& formats, const Setting& value) {
+    const std::string name = TRY(renderText(value.text, formats.values));
+    const bool isFixed = !firstTemplate(value.text);
+    return isFixed && formats.checksReferences ? passes(formats.project.servedTable(name)) : Result<void>();
+}
+
+Result<void> checkConnection(const Formats& formats, const Setting& value,
+                             bool Extensions::ConnectionType::* ability, std::string_view verb) {
+    if (!formats.checksReferences) {
+        return {};
+    }
+    const std::string type = TRY(formats.project.connection(value.text))["type"].text;
+    const auto known = formats.extensions.connectionTypes.find(type);
+    if (known != formats.extensions.connectionTypes.end() && !(known->second.*ability)) {
+        return invalid("connection {} is of type {}, which cannot {}", value.text, type, verb);
+    }
+    return {};
+}
+
+using Check = Result<void> (*)(const Formats&, const Setting&);
+
+const std::map<std::string_view, Check>& checks() {
+    static const std::map<std::string_view, Check> byFormat{
+        {"address", checkAddress},
+        {"bounds", checkBounds},
+        {"column-type", [](const Formats&, const Setting& v) { return passes(ColumnType::parse(v.text)); }},
+        {"day-offset", checkDayOffset},
+        {"delimiter", checkDelimiter},
+        {"duration", [](const Formats&, const Setting& v) { return passes(parseDuration(v.text)); }},
+        {"folder", checkFolder},
+        {"limit", [](const Formats&, const Setting& v) { return passes(Limit::parse(v.text)); }},
+        {"name", checkName},
+        {"positive-duration", checkPositiveDuration},
+        {"row-store",
+         [](const Formats& f, const Setting& v) {
+             return checkConnection(f, v, &Extensions::ConnectionType::storesRows, "serve rows");
+         }},
+        {"secret", checkSecret},
+        {"served-table", checkServedTable},
+        {"shell", checkShell},
+        {"sql", checkSql},
+        {"sql-connection",
+         [](const Formats& f, const Setting& v) {
+             return checkConnection(f, v, &Extensions::ConnectionType::runsSql, "run SQL");
+         }},
+        {"table", [](const Formats&, const Setting& v) { return passes(TableName::parse(v.text)); }},
+        {"table-pattern",
+         [](const Formats&, const Setting& v) {
+             return passes(TableName::parse(replaceAll(v.text, "*", "_")));
+         }},
+        {"table-template",
+         [](const Formats& f, const Setting& v) -> Result<void> {
+             return passes(TableName::parse(TRY(renderText(v.text, f.values))));
+         }},
+        {"template", [](const Formats& f, const Setting& v) { return passes(renderText(v.text, f.values)); }},
+        {"timezone", [](const Formats&, const Setting& v) { return passes(loadTimeZone(v.text)); }},
+        {"word", checkWord},
+    };
+    return byFormat;
+}
+
+} // namespace
+
+Result<void> Formats::operator()(std::string_view format, const Setting& value) const {
+    const auto found = checks().find(format);
+    return found != checks().end() ? found->second(*this, value) : Result<void>();
+}
+
+} // namespace penstock

@@ -1,0 +1,95 @@
+#include "core/project/reading/settings_reader.h"
+
+#include "core/project/reading/formats.h"
+#include "core/project/reading/schema.h"
+
+namespace penstock {
+namespace {
+
+void checkConnection(Setting connection, const Formats& formats, Problems& problems) {
+    const std::string name = "connections." + printable(connection.key);
+    const Setting type = connection["type"];
+    if (!type.isScalar()) {
+        return;
+    }
+    const auto isBuiltIn = [](std::string_view text) {
+        return text == warehouseConnection || text == embeddedConnection;
+    };
+    if ((isBuiltIn(connection.key) || isBuiltIn(type.text)) && type.text != connection.key) {
+        problems.add(type.line,
+                     name +
+                         ": `warehouse` and `embedded` are built in, each as the one connection of its type");
+        return;
+    }
+    const auto known = formats.extensions.connectionTypes.find(type.text);
+    if (known == formats.extensions.connectionTypes.end()) {
+        std::string message = fmt::format("{}: no plugin offers the type {}{}", name, excerpt(type.text),
+                                          suggestion(type.text, keysOf(formats.extensions.connectionTypes)));
+        for (const auto& reason : formats.extensions.unreadable) {
+            message += " (" + reason + ")";
+        }
+        problems.add(type.line, message);
+        return;
+    }
+    std::erase_if(connection.children, [](const Setting& entry) { return entry.key == "type"; });
+    SchemaChecker(known->second.schema, formats, problems).check(connection, known->second.schema, name);
+}
+
+void checkSources(const Setting& sources, Problems& problems) {
+    std::set<std::string> seen;
+    for (const Setting& source : sources.children) {
+        const std::string name = "sources." + printable(source.key);
+        const std::string folded = toLower(source.key);
+        if (!seen.insert(folded.starts_with("main.") ? folded.substr(5) : folded).second) {
+            problems.add(source.line, name + ": another source has this name; SQL ignores case");
+        }
+        if (folded.starts_with("tmp.")) {
+            problems.add(source.line, name + ": schema tmp is for the tables of a single run");
+        }
+        if (source["header"].boolean() == false && source["columns"].children.empty()) {
+            problems.add(source["header"].line,
+                         name + ": without a header, `columns` must list every column in order");
+        }
+    }
+}
+
+// Two entries over the same rows would each delete the other's.
+void checkServedTables(const ProjectSettings& settings, Problems& problems) {
+    std::map<std::tuple<std::string, std::string, std::string>, std::string> owners;
+    for (const Setting& entry : settings.file()["served"].children) {
+        const std::string name = "served." + printable(entry.key);
+        if (entry.key.find('*') != std::string::npos && entry["table"]) {
+            problems.add(entry["table"].line,
+                         name + ": a pattern covers many tables, so it takes no `table`");
+        } else if (const auto table = settings.servedTable(entry.key)) {
+            const auto [owner, isNew] =
+                owners.try_emplace({table->store, table->storeName, table->family}, entry.key);
+            const auto namesake = settings.servedTable(table->storeName);
+            const bool sharesWithNamesake =
+                table->storeName != table->name && namesake && namesake->store == table->store &&
+                namesake->storeName == table->storeName && namesake->family == table->family;
+            if (!isNew || sharesWithNamesake) {
+                problems.add(entry.line, fmt::format("{}: {} has the same store, table and family", name,
+                                                     isNew ? table->storeName : owner->second));
+            }
+        }
+    }
+}
+
+} // namespace
+
+std::set<Secret> checkSettings(const ProjectSettings& settings, const Extensions& extensions,
+                               Problems& problems) {
+    static const Setting schema = builtInSchema("project");
+    std::set<Secret> secrets;
+    const Formats formats{settings, extensions, {.assumeParams = true}, secrets};
+    SchemaChecker(schema, formats, problems).check(settings.file(), schema, "");
+    for (const Setting& connection : settings.file()["connections"].children) {
+        checkConnection(connection, formats, problems);
+    }
+    checkSources(settings.sources(), problems);
+    checkServedTables(settings, problems);
+    return secrets;
+}
+
+} // namespace penstock

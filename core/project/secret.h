@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/io/file.h"
+#include "core/model/setting.h"
+
+namespace penstock {
+
+/// Where a secret is kept. Only this reference is ever stored or passed on; the value is read when it is
+/// used.
+struct Secret {
+    enum class Place { Environment, File };
+
+    Place place = Place::Environment;
+    std::string name; ///< A variable's name or a file's path.
+
+    /// From `{env: NAME}` or `{file: PATH}`. An error never repeats the setting, which may be the secret
+    /// itself.
+    static Result<Secret> from(const Setting& setting);
+
+    /// A file's last line break, and the byte order mark that some editors add, are not part of the value.
+    Result<std::string> read(const Path& projectFolder) const;
+    auto operator<=>(const Secret&) const = default;
+};
+
+} // namespace penstock
