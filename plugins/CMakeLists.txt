@@ -1,0 +1,5 @@
+add_subdirectory(api)
+add_subdirectory(transfer)
+add_subdirectory(connectors/embedded)
+add_subdirectory(connectors/redis)
+add_subdirectory(connectors/warehouse)

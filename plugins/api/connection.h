@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/io/file.h"
+#include "core/model/setting.h"
+#include "plugins/api/row_store.h"
+#include "plugins/api/sql_engine.h"
+
+#include <stop_token>
+
+namespace penstock {
+
+/// Files that appear as a table.
+struct Source {
+    TableName table;
+    Setting settings;
+    /// Its `path` as a glob(3) pattern from the project's folder, in which template values match only
+    /// themselves. An error matters only to a query that reads this source.
+    Result<std::string> pattern;
+};
+
+/// All that a connector is told.
+struct ConnectionContext {
+    std::string name;
+    Setting settings{}; ///< They have passed the connector's schema.
+    Path projectFolder{};
+    Path stateFolder{}; ///< Private to the project's owner. It may not exist yet.
+    /// For what belongs to the current run; nothing outside a run.
+    std::optional<Path> runFolder{};
+    TimeZone zone{};
+    std::vector<Source> sources{};
+    /// The value of a setting whose format is `secret`.
+    std::function<Result<std::string>(const Setting&)> readSecret{};
+    std::stop_token stop{};
+};
+
+/// An outside system, seen only through what it can do. Each capability lives as long as the connection.
+class Connection {
+public:
+    virtual ~Connection() = default;
+
+    virtual SqlEngine* sqlEngine() { return nullptr; }
+    virtual RowStore* rowStore() { return nullptr; }
+};
+
+} // namespace penstock

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "plugins/api/task.h"
+
+#include <QtPlugin>
+
+/// Names this API and its version. A plugin built for another version is refused.
+#define PENSTOCK_PLUGIN_IID "penstock.Plugin/1"
+
+namespace penstock {
+
+/// A plugin's root object. Its metadata says which connection types and task kinds it offers, and it is asked
+/// only for those. No exception may leave a plugin.
+class Plugin {
+public:
+    virtual ~Plugin() = default;
+
+    virtual Result<std::unique_ptr<Connection>> openConnection(const ConnectionContext& /*context*/) {
+        return fail("the plugin offers no connections");
+    }
+    virtual Result<std::unique_ptr<Task>> createTask(std::string_view /*kind*/) {
+        return fail("the plugin offers no tasks");
+    }
+};
+
+} // namespace penstock
+
+Q_DECLARE_INTERFACE(penstock::Plugin, PENSTOCK_PLUGIN_IID)

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/data/batch.h"
+#include "core/data/dialect.h"
+#include "core/model/run.h"
+
+#include <memory>
+
+namespace penstock {
+
+struct PartitionValue {
+    std::string column;
+    SqlValue value;
+};
+
+/// New contents for a table, or for one partition of it.
+struct TableWrite {
+    TableName table;
+    std::vector<PartitionValue> partition;
+    std::string sql; ///< Statements, of which the last gives the rows.
+    RunContext run;
+};
+
+/// New rows that no reader sees yet. Destroying it without a commit leaves the table as it was.
+/// It must not outlive its engine.
+class StagedTable {
+public:
+    virtual ~StagedTable() = default;
+
+    /// What to write after FROM to read the new rows, partition columns included.
+    virtual std::string relation() const = 0;
+    virtual std::int64_t rowCount() const = 0;
+    /// Swaps the rows in, all at once and durably. Fails as `Superseded` if a later run wrote what they
+    /// replace.
+    virtual Result<TableVersion> commit() = 0;
+};
+
+/// One session with something that runs SQL, in the time zone of its ConnectionContext. For one thread at a
+/// time. Work fails as `Cancelled` once the context's stop token is set.
+class SqlEngine {
+public:
+    virtual ~SqlEngine() = default;
+
+    virtual const Dialect& dialect() const = 0;
+
+    /// Runs statements, and streams the rows of the last. Destroy the reader before the next call on the
+    /// engine.
+    virtual Result<std::unique_ptr<BatchReader>> query(const std::string& sql) = 0;
+    /// What to write after FROM to read a query's rows, the same ones each time.
+    virtual Result<std::string> freeze(const std::string& sql) = 0;
+    /// Computes new rows without showing them. Fails as `Superseded`, before any work, if `commit` would.
+    virtual Result<std::unique_ptr<StagedTable>> stage(const TableWrite& write) = 0;
+
+    /// The version of each table that the session has read; it goes on reading those, whatever is written
+    /// since. Fails if one could not be held still and has changed. An engine without versions gives none.
+    virtual Result<std::vector<TableVersion>> versionsRead() = 0;
+
+    /// The columns of what `relation` names after FROM.
+    Result<std::vector<Column>> describe(const std::string& relation);
+};
+
+} // namespace penstock

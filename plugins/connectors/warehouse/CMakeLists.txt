@@ -1,0 +1,3 @@
+add_subdirectory(duck)
+add_subdirectory(tables)
+add_subdirectory(sources)

@@ -1,0 +1,206 @@
+#include "plugins/connectors/warehouse/duck/database.h"
+
+#include "core/data/dialect.h"
+#include "core/model/text.h"
+#include "plugins/connectors/warehouse/duck/exact_types.h"
+
+#include <algorithm>
+#include <unistd.h>
+
+namespace penstock {
+namespace {
+
+using ErrorData = DuckHandle<duckdb_error_data, duckdb_destroy_error_data>;
+using LogicalType = DuckHandle<duckdb_logical_type, duckdb_destroy_logical_type>;
+
+class DuckReader final : public BatchReader {
+public:
+    DuckReader(const DuckDatabase& database, duckdb_result result) : m_database(database), m_result(result) {}
+    DuckReader(DuckReader&&) = delete;
+    ~DuckReader() override { duckdb_destroy_result(&m_result); }
+
+    Result<void> start() {
+        if (const char* error = duckdb_result_error(&m_result)) {
+            return m_database.failure(error);
+        }
+        if (duckdb_result_return_type(m_result) != DUCKDB_RESULT_TYPE_QUERY_RESULT) {
+            return {};
+        }
+        std::vector<LogicalType> owned;
+        std::vector<duckdb_logical_type> types;
+        std::vector<const char*> names;
+        for (idx_t i = 0; i < duckdb_column_count(&m_result); ++i) {
+            types.push_back(owned.emplace_back(duckdb_column_logical_type(&m_result, i)).get());
+            names.push_back(duckdb_column_name(&m_result, i));
+        }
+        *m_options.address() = duckdb_result_get_arrow_options(&m_result);
+        ArrowSchema schema{};
+        TRY(check(
+            duckdb_to_arrow_schema(m_options.get(), types.data(), names.data(), types.size(), &schema)));
+        auto columns = columnsOf(schema);
+        schema.release(&schema);
+        m_columns = TRY(std::move(columns));
+        return {};
+    }
+
+    const std::vector<Column>& columns() const override { return m_columns; }
+
+    Result<std::optional<Batch>> next() override {
+        if (m_columns.empty()) {
+            return std::nullopt;
+        }
+        const DuckHandle<duckdb_data_chunk, duckdb_destroy_data_chunk> chunk(duckdb_fetch_chunk(m_result));
+        if (chunk.get() == nullptr) {
+            const char* error = duckdb_result_error(&m_result);
+            return error != nullptr ? m_database.failure(error) : Result<std::optional<Batch>>(std::nullopt);
+        }
+        ArrowArray rows{};
+        TRY(check(duckdb_data_chunk_to_arrow(m_options.get(), chunk.get(), &rows)));
+        return Batch(rows);
+    }
+
+private:
+    Result<void> check(duckdb_error_data error) const {
+        const ErrorData owned(error);
+        if (error != nullptr && duckdb_error_data_has_error(error)) {
+            return m_database.failure(duckdb_error_data_message(error));
+        }
+        return {};
+    }
+
+    const DuckDatabase& m_database;
+    duckdb_result m_result;
+    DuckHandle<duckdb_arrow_options, duckdb_destroy_arrow_options> m_options;
+    std::vector<Column> m_columns;
+};
+
+bool mayLoseInArrow(duckdb_prepared_statement statement) {
+    constexpr std::array suspects{DUCKDB_TYPE_UHUGEINT, DUCKDB_TYPE_BIGNUM, DUCKDB_TYPE_BIT,
+                                  DUCKDB_TYPE_TIME_TZ,  DUCKDB_TYPE_LIST,   DUCKDB_TYPE_ARRAY,
+                                  DUCKDB_TYPE_STRUCT,   DUCKDB_TYPE_MAP,    DUCKDB_TYPE_UNION};
+    for (idx_t i = 0; i < duckdb_prepared_statement_column_count(statement); ++i) {
+        if (std::ranges::count(suspects, duckdb_prepared_statement_column_type(statement, i)) > 0) {
+            return duckdb_prepared_statement_type(statement) == DUCKDB_STATEMENT_TYPE_SELECT;
+        }
+    }
+    return false;
+}
+
+std::int64_t halfOfMemoryMiB() {
+    return ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE) / 2 >> 20;
+}
+
+} // namespace
+
+Result<std::unique_ptr<DuckDatabase>> DuckDatabase::open(const Options& options) {
+    std::unique_ptr<DuckDatabase> database(new DuckDatabase(options.stop));
+    std::vector<std::pair<const char*, std::string>> settings{
+        {"autoinstall_known_extensions", "false"},
+        {"temp_directory", options.spillFolder},
+        {"memory_limit", fmt::format("{}MiB", options.memoryMiB.value_or(halfOfMemoryMiB()))},
+        // Files are local, so the kernel already caches them.
+        {"enable_external_file_cache", "false"}};
+    if (options.threads) {
+        settings.emplace_back("threads", std::to_string(*options.threads));
+    }
+    DuckHandle<duckdb_config, duckdb_destroy_config> config;
+    duckdb_create_config(config.address());
+    for (const auto& [name, value] : settings) {
+        if (duckdb_set_config(config.get(), name, value.c_str()) != DuckDBSuccess) {
+            return fail("DuckDB does not take {} for {}", excerpt(value), name);
+        }
+    }
+    char* reason = nullptr;
+    if (duckdb_open_ext(nullptr, database->m_database.address(), config.get(), &reason) != DuckDBSuccess ||
+        duckdb_connect(database->m_database.get(), database->m_connection.address()) != DuckDBSuccess) {
+        const std::unique_ptr<char, decltype(&duckdb_free)> owned(reason, duckdb_free);
+        return fail("DuckDB did not start: {}", reason != nullptr ? reason : "no connection");
+    }
+    database->m_interrupter.emplace(options.stop,
+                                    [handle = database->connection()] { duckdb_interrupt(handle); });
+    TRY(database->run("SET GLOBAL Calendar = 'gregorian'"));
+    TRY(database->run("SET GLOBAL TimeZone = " + standardDialect().quoteString(options.zone.name())));
+    return database;
+}
+
+Result<void> DuckDatabase::run(const std::string& sql) {
+    TRY(execute(TRY(prepare(sql)), Rows::Whole));
+    return {};
+}
+
+Result<std::unique_ptr<BatchReader>> DuckDatabase::read(const std::string& sql, Rows rows) {
+    Statement statement = TRY(prepare(sql));
+    if (mayLoseInArrow(statement.get())) {
+        // What cannot be described, such as DESCRIBE itself, holds none of the types in question.
+        const auto columns = describe(sql);
+        const auto isChanged = [](const DuckColumn& c) { return exactType(c.type, Medium::Arrow) != c.type; };
+        if (columns && std::ranges::any_of(*columns, isChanged)) {
+            statement = TRY(
+                prepare(fmt::format("SELECT {} FROM ({}\n)", exactColumns(*columns, Medium::Arrow), sql)));
+        }
+    }
+    return execute(statement, rows);
+}
+
+Result<std::vector<TextRow>> DuckDatabase::readAll(const std::string& sql) {
+    return readAllRows(*TRY(read(sql, Rows::Whole)));
+}
+
+Result<std::vector<DuckColumn>> DuckDatabase::describe(const std::string& select) {
+    std::vector<DuckColumn> columns;
+    for (const TextRow& row : TRY(readAll("DESCRIBE " + select))) {
+        columns.push_back({row[0].value_or(""), row[1].value_or("")});
+    }
+    return columns;
+}
+
+Failure DuckDatabase::failure(std::string_view message) const {
+    if (m_stop.stop_requested()) {
+        return fail(Error::Kind::Cancelled, "cancelled");
+    }
+    const bool isMistake = std::ranges::any_of(std::array{"Parser Error", "Binder Error", "Catalog Error"},
+                                               [&](const char* kind) { return message.starts_with(kind); });
+    return fail(isMistake ? Error::Kind::Invalid : Error::Kind::Failed, "{}", trimmed(message));
+}
+
+Result<DuckDatabase::Statement> DuckDatabase::prepare(const std::string& sql) {
+    if (m_stop.stop_requested()) {
+        return failure({});
+    }
+    if (sql.find('\0') != std::string::npos) {
+        return invalid("the SQL holds a NUL byte");
+    }
+    DuckHandle<duckdb_extracted_statements, duckdb_destroy_extracted> steps;
+    const idx_t count = duckdb_extract_statements(connection(), sql.c_str(), steps.address());
+    if (count == 0) {
+        const char* error = duckdb_extract_statements_error(steps.get());
+        return error != nullptr ? failure(error) : invalid("there is no SQL to run");
+    }
+    // DuckDB turns some statements, such as PIVOT, into several.
+    for (idx_t step = 0;; ++step) {
+        Statement statement;
+        if (duckdb_prepare_extracted_statement(connection(), steps.get(), step, statement.address()) !=
+            DuckDBSuccess) {
+            const char* error = duckdb_prepare_error(statement.get());
+            return failure(error != nullptr ? error : "the statement could not be prepared");
+        }
+        if (step + 1 == count) {
+            return statement;
+        }
+        TRY(execute(statement, Rows::Whole));
+    }
+}
+
+Result<std::unique_ptr<BatchReader>> DuckDatabase::execute(const Statement& statement, Rows rows) {
+    duckdb_result result{};
+    const auto call = rows == Rows::Streamed ? duckdb_execute_prepared_streaming : duckdb_execute_prepared;
+    const bool isDone = call(statement.get(), &result) == DuckDBSuccess;
+    auto reader = std::make_unique<DuckReader>(*this, result);
+    if (!isDone && duckdb_result_error(&result) == nullptr) {
+        return failure("the statement could not be run");
+    }
+    TRY(reader->start());
+    return reader;
+}
+
+} // namespace penstock

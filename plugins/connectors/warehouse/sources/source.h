@@ -1,0 +1,30 @@
+#pragma once
+
+#include "plugins/api/connection.h"
+#include "plugins/connectors/warehouse/duck/database.h"
+
+namespace penstock {
+
+/// A source's files as they were when it was opened.
+struct OpenSource {
+    std::string select;  ///< Gives its rows for as long as the link folder and the database last.
+    std::string version; ///< Equal for equal files and settings.
+    /// Files that `select` reads in place, each with its `fileIdentity`: the rows hold still only while these
+    /// do.
+    std::vector<std::pair<Path, std::string>> filesInPlace;
+};
+
+struct SourcePlaces {
+    Path projectFolder;
+    Path cacheFolder; ///< Kept between runs, and shared by processes. It may not exist yet.
+    Path
+        linkFolder; ///< For this source alone, with a plain path, on the cache's disk. It does not exist yet.
+};
+
+/// Finds a source's files, and reads text ones whole, so that a bad line is reported here with its file and
+/// number. No value changes on its way from the file: a column has its declared type, or else one that keeps
+/// all its values.
+Result<OpenSource> openSource(const Source& source, const SourcePlaces& places, const TimeZone& zone,
+                              DuckDatabase& database, const std::stop_token& stop);
+
+} // namespace penstock

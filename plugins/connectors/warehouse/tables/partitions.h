@@ -1,0 +1,49 @@
+#pragma once
+
+#include "plugins/connectors/warehouse/duck/database.h"
+
+// Hive's way of keeping a table in `name=value` folders, which warehouse tables and sources share.
+namespace penstock {
+
+struct PartitionPart {
+    std::string column;
+    std::optional<std::string> value; ///< Nothing for NULL.
+
+    auto operator<=>(const PartitionPart&) const = default;
+};
+using Partition = std::vector<PartitionPart>;
+
+/// One folder for each part, with Hive's escapes.
+Path partitionPath(const Partition& partition);
+/// The parts that the `name=value` folders in a relative path stand for. Other folders are passed over.
+Partition partitionOf(const Path& folder);
+
+/// Whether Hive and Spark would pass over a file or folder of this name: `_SUCCESS`, `.part.crc`.
+bool isHiddenName(const Path& path);
+
+/// A Parquet file, with the values of the partition that it is in.
+struct PartitionFile {
+    Path path;
+    Partition partition;
+};
+
+/// The partition columns of `files`, each with a type that changes none of its values. Fails if two files are
+/// partitioned by different columns.
+Result<std::vector<DuckColumn>> partitionColumnsOf(std::span<const PartitionFile> files);
+
+struct ParquetScan {
+    enum class Link { Hard, Symbolic };
+
+    std::span<const PartitionFile> files; ///< At least one. Absolute paths.
+    std::vector<DuckColumn> partitionColumns;
+    /// False if the files' columns may differ, which makes DuckDB open them all to match columns by name.
+    bool isUniform = false;
+    Link link = Link::Hard;
+};
+
+/// Links the files into `folder`, which must be new and have a plain path (see ScratchFolder), and returns a
+/// SELECT of their rows, in order, with the partition columns last. A filter on those columns opens only the
+/// files it needs.
+Result<std::string> linkForScan(const ParquetScan& scan, const Path& folder);
+
+} // namespace penstock
