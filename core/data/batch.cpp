@@ -57,4 +57,12 @@ Result<std::vector<TextRow>> readAllRows(BatchReader& reader) {
     return rows;
 }
 
+Result<std::int64_t> drain(BatchReader& reader) {
+    std::int64_t rows = 0;
+    while (const auto batch = TRY(reader.next())) {
+        rows += batch->rowCount();
+    }
+    return rows;
+}
+
 } // namespace penstock

@@ -54,5 +54,7 @@ using TextRow = std::vector<std::optional<std::string>>;
 TextRow textRow(std::span<const Column> columns, const Batch& batch, std::int64_t row);
 /// The rest of a small result as text.
 Result<std::vector<TextRow>> readAllRows(BatchReader& reader);
+/// Reads the rest of a result for its errors and effects, and counts the rows.
+Result<std::int64_t> drain(BatchReader& reader);
 
 } // namespace penstock

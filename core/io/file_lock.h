@@ -11,7 +11,7 @@ class FileLock {
 public:
     enum class Mode { Shared, Exclusive };
 
-    /// Waits for the lock. A missing file is created. For locks that are only ever held briefly.
+    /// Waits for the lock. A missing file is created.
     static Result<FileLock> acquire(const Path& path, Mode mode);
     /// The exclusive lock, or nothing if it is taken.
     static Result<std::optional<FileLock>> tryAcquire(const Path& path);

@@ -71,6 +71,17 @@ struct TaskRecord {
     TaskReport report{};
 };
 
+/// One try at a task.
+struct AttemptRecord {
+    RunId run = 0;
+    std::size_t task = 0; ///< Its position in the run.
+    int number = 0;       ///< From 1.
+    Instant started;
+    std::optional<Instant> ended{};
+    Outcome outcome = Outcome::Lost; ///< Once it has ended.
+    std::string message{};
+};
+
 struct RunRecord {
     RunContext context;
     RunState state = RunState::Waiting;

@@ -1,0 +1,1 @@
+penstock_library(state STATIC SOURCES state.cpp PUBLIC penstock_io PRIVATE penstock_resources Boost::json)

@@ -54,6 +54,10 @@ Result<void> checkBounds(const Formats& /*formats*/, const Setting& value) {
     return {};
 }
 
+Result<void> checkTableOrQuery(const Formats& /*formats*/, const Setting& value) {
+    return !value["table"] != !value["query"] ? Result<void>() : invalid("needs either `table` or `query`");
+}
+
 Result<void> checkDelimiter(const Formats& /*formats*/, const Setting& value) {
     if (value.text.size() != 1 || value.text.find_first_of("\"\r\n") == 0) {
         return invalid("must be one ASCII character other than a quote or a line break; a tab is \"\\t\" in "
@@ -146,6 +150,7 @@ const std::map<std::string_view, Check>& checks() {
              return checkConnection(f, v, &Extensions::ConnectionType::runsSql, "run SQL");
          }},
         {"table", [](const Formats&, const Setting& v) { return passes(TableName::parse(v.text)); }},
+        {"table-or-query", checkTableOrQuery},
         {"table-pattern",
          [](const Formats&, const Setting& v) {
              return passes(TableName::parse(replaceAll(v.text, "*", "_")));

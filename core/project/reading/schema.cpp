@@ -99,6 +99,9 @@ void SchemaChecker::checkList(const Setting& value, const Setting& schema, const
     if (std::ssize(value.children) < schema["minItems"].integer()) {
         report(value, name, "needs at least " + counted(schema["minItems"].integer().value_or(0), "item"));
     }
+    if (const auto most = schema["maxItems"].integer(); most && std::ssize(value.children) > *most) {
+        report(value, name, "takes at most " + counted(*most, "item"));
+    }
     std::set<std::string_view> seen;
     for (const Setting& item : value.children) {
         check(item, schema["items"], name);

@@ -1,3 +1,7 @@
 add_subdirectory(duck)
 add_subdirectory(tables)
 add_subdirectory(sources)
+
+penstock_plugin(warehouse
+  SOURCES catalog.cpp script.cpp staged_rows.cpp table_edits.cpp warehouse.cpp
+  PRIVATE penstock_warehouse_tables penstock_warehouse_sources)

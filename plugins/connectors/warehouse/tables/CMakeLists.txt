@@ -1,4 +1,4 @@
 penstock_library(warehouse_tables STATIC
-  SOURCES partitions.cpp
+  SOURCES leaf_note.cpp leaf_writer.cpp partitions.cpp table_folders.cpp table_listing.cpp
   PUBLIC penstock_warehouse_duck
   PRIVATE Qt6::Core Boost::json)

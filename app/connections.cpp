@@ -1,0 +1,62 @@
+#include "app/connections.h"
+
+#include "core/project/secret.h"
+
+namespace penstock {
+namespace {
+
+std::string escapeForGlob(std::string_view text) {
+    std::string escaped;
+    for (const char c : text) {
+        if (std::string_view("\\*?[]{},~").find(c) != std::string_view::npos) {
+            escaped += '\\';
+        }
+        escaped += c;
+    }
+    return escaped;
+}
+
+} // namespace
+
+Extensions findExtensions(const std::vector<Path>& pluginFolders) {
+    return PluginCatalog::withInstalled(pluginFolders).extensions();
+}
+
+Connections::Connections(const ProjectSettings& project, TemplateValues values, std::optional<Path> runFolder, std::stop_token stop)
+    : m_project(project), m_values(std::move(values)), m_runFolder(std::move(runFolder)), m_stop(std::move(stop)),
+      m_plugins(PluginCatalog::withInstalled(project.pluginFolders())) {}
+
+Result<SqlEngine*> Connections::sqlEngine(const std::string& name) {
+    SqlEngine* engine = TRY(open(name))->sqlEngine();
+    return engine != nullptr ? Result<SqlEngine*>(engine) : invalid("connection {} cannot run SQL", name);
+}
+
+Result<RowStore*> Connections::rowStore(const std::string& name) {
+    RowStore* store = TRY(open(name))->rowStore();
+    return store != nullptr ? Result<RowStore*>(store) : invalid("connection {} cannot serve rows", name);
+}
+
+Result<Connection*> Connections::open(const std::string& name) {
+    auto& connection = m_open[name];
+    if (connection) {
+        return connection.get();
+    }
+    const ProjectLayout& layout = m_project.layout();
+    ConnectionContext context{.name = name,
+                              .settings = TRY(m_project.connection(name)),
+                              .projectFolder = layout.folder,
+                              .stateFolder = layout.stateFolder(),
+                              .runFolder = m_runFolder,
+                              .zone = m_values.zone,
+                              .stop = m_stop};
+    context.readSecret = [folder = layout.folder](const Setting& reference) -> Result<std::string> {
+        return TRY(Secret::from(reference)).read(folder);
+    };
+    for (const Setting& source : m_project.sources().children) {
+        context.sources.push_back({TRY(TableName::parse(source.key)), source, renderText(source["path"].text, m_values, escapeForGlob)});
+    }
+    connection = TRY(m_plugins.openConnection(context).within("connection " + name));
+    return connection.get();
+}
+
+} // namespace penstock

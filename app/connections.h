@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/project/project_settings.h"
+#include "core/project/template.h"
+#include "plugins/api/plugin_catalog.h"
+
+namespace penstock {
+
+/// What the installed plugins, and those in a project's folders, add to its files.
+Extensions findExtensions(const std::vector<Path>& pluginFolders);
+
+/// A project's connections for one task or command. Each is opened when first asked for, and lives as long as this.
+class Connections {
+public:
+    /// `values` fill the templates in the paths of sources, and give the time zone of SQL sessions.
+    Connections(const ProjectSettings& project, TemplateValues values, std::optional<Path> runFolder, std::stop_token stop);
+
+    const PluginCatalog& plugins() const { return m_plugins; }
+    Result<SqlEngine*> sqlEngine(const std::string& name);
+    Result<RowStore*> rowStore(const std::string& name);
+
+private:
+    Result<Connection*> open(const std::string& name);
+
+    const ProjectSettings& m_project;
+    TemplateValues m_values;
+    std::optional<Path> m_runFolder;
+    std::stop_token m_stop;
+    PluginCatalog m_plugins;
+    std::map<std::string, std::unique_ptr<Connection>> m_open;
+};
+
+} // namespace penstock

@@ -1,0 +1,98 @@
+#include "plugins/connectors/embedded/row_file.h"
+
+namespace penstock {
+namespace {
+
+std::int64_t nowMs() {
+    return currentInstant().time_since_epoch().count();
+}
+
+} // namespace
+
+Result<RowFile> RowFile::open(const Path& path, std::optional<Duration> ttl) {
+    // Rows are appended in the order they come, so a load in any key order scatters writes over the index alone.
+    static const std::vector<std::string> migrations{
+        "CREATE TABLE rows (key TEXT NOT NULL UNIQUE, expires INTEGER, value TEXT NOT NULL) STRICT;"
+        "CREATE INDEX rows_by_expiry ON rows (expires) WHERE expires IS NOT NULL"};
+    constexpr int pageSize = 16 << 10;
+    Sqlite database = TRY(Sqlite::open(path, migrations, pageSize));
+    TRY(database.run("PRAGMA cache_size = -131072"));
+    TRY(database.run("PRAGMA journal_size_limit = 16777216"));
+    return RowFile(std::move(database), ttl);
+}
+
+Result<RowTable::Values> RowFile::get(std::span<const std::string> keys) {
+    RowTable::Values values;
+    const Sqlite::Visitor keep = [&](const SqliteRow& row) -> Result<void> {
+        values.back() = row.text(0);
+        return {};
+    };
+    for (const std::string& key : keys) {
+        values.emplace_back();
+        TRY(m_database.run("SELECT value FROM rows WHERE key = ? AND (expires IS NULL OR expires > ?)", {key, nowMs()}, keep));
+    }
+    return values;
+}
+
+Result<RowTable::KeyPage> RowFile::listKeys(const std::string& cursor) {
+    constexpr std::int64_t keysPerPage = 10'000;
+    RowTable::KeyPage page;
+    // The `+` keeps SQLite on the index of keys, so that it reads no values.
+    TRY(m_database.run("SELECT key FROM rows WHERE key >= ? AND +rowid NOT IN (SELECT rowid FROM rows WHERE expires <= ?) "
+                       "ORDER BY key LIMIT ?",
+                       {cursor, nowMs(), keysPerPage + 1}, [&](const SqliteRow& row) -> Result<void> {
+                           page.keys.emplace_back(row.text(0));
+                           return {};
+                       }));
+    if (std::ssize(page.keys) > keysPerPage) {
+        page.next = std::move(page.keys.back());
+        page.keys.pop_back();
+    }
+    return page;
+}
+
+Result<void> RowFile::put(const RowBlock& rows) {
+    const Sqlite::Value expires = m_ttl ? Sqlite::Value(nowMs() + m_ttl->count()) : nullptr;
+    return write([&]() -> Result<void> {
+        for (std::size_t row = 0; row < rows.rowCount(); ++row) {
+            TRY(m_database.run("INSERT INTO rows VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET expires = ?2, value = ?3 "
+                               "WHERE expires IS NOT ?2 OR value <> ?3",
+                               {rows.key(row), expires, rows.value(row)}));
+        }
+        return {};
+    });
+}
+
+Result<void> RowFile::remove(std::span<const std::string> keys) {
+    return write([&]() -> Result<void> {
+        for (const std::string& key : keys) {
+            TRY(m_database.run("DELETE FROM rows WHERE key = ?", {key}));
+        }
+        return {};
+    });
+}
+
+Result<void> RowFile::commit() {
+    if (m_database.inTransaction()) {
+        std::ignore = write([&]() -> Result<void> {
+            TRY(m_database.run("DELETE FROM rows WHERE expires <= ?", {nowMs()}));
+            return m_database.run("COMMIT");
+        });
+    }
+    return std::exchange(m_writes, {});
+}
+
+Result<void> RowFile::write(const std::function<Result<void>()>& work) {
+    if (m_writes && !m_database.inTransaction()) {
+        m_writes = m_database.run("BEGIN IMMEDIATE");
+    }
+    if (m_writes) {
+        m_writes = work();
+    }
+    if (!m_writes && m_database.inTransaction()) {
+        std::ignore = m_database.run("ROLLBACK");
+    }
+    return m_writes;
+}
+
+} // namespace penstock

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/io/sqlite.h"
+#include "plugins/api/row_store.h"
+
+namespace penstock {
+
+/// The rows of one table and family in a SQLite file, with RowTable's meanings, for one thread at a time.
+class RowFile {
+public:
+    static Result<RowFile> open(const Path& path, std::optional<Duration> ttl);
+
+    Result<RowTable::Values> get(std::span<const std::string> keys);
+    Result<RowTable::KeyPage> listKeys(const std::string& cursor);
+
+    /// Writes join one transaction, which `commit` ends. After one fails, all fail until then, and none is kept.
+    Result<void> put(const RowBlock& rows);
+    Result<void> remove(std::span<const std::string> keys);
+    Result<void> commit();
+
+private:
+    RowFile(Sqlite database, std::optional<Duration> ttl) : m_database(std::move(database)), m_ttl(ttl) {}
+
+    Result<void> write(const std::function<Result<void>()>& work);
+
+    Sqlite m_database;
+    std::optional<Duration> m_ttl;
+    Result<void> m_writes;
+};
+
+} // namespace penstock

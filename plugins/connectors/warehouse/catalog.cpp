@@ -1,0 +1,147 @@
+#include "plugins/connectors/warehouse/catalog.h"
+
+#include "core/io/fingerprint.h"
+
+namespace penstock {
+namespace {
+
+// The name that DuckDB says it lacks, in lower case: a table's with or without its schema, or a schema's.
+std::optional<std::string> missingName(std::string_view message) {
+    constexpr std::string_view opening = " with name ";
+    const auto start = message.find(opening);
+    const auto end = message.find(" does not exist");
+    const bool isAboutTable = message.starts_with("Catalog Error: Table") || message.starts_with("Catalog Error: Schema");
+    if (!isAboutTable || start >= end || end == std::string_view::npos) {
+        return std::nullopt;
+    }
+    return toLower(replaceAll(message.substr(start + opening.size(), end - start - opening.size()), "\"", ""));
+}
+
+} // namespace
+
+Catalog::Catalog(const ConnectionContext& context, DuckDatabase& database, const ScratchFolder& scratch)
+    : m_context(context), m_database(database), m_scratch(scratch), m_shared(context.projectFolder / "warehouse"),
+      m_ofRun(context.runFolder.value_or(scratch.path()) / "warehouse") {
+    for (const Source& source : context.sources) {
+        m_sources[canonicalName(source.table)] = &source;
+    }
+}
+
+Result<void> Catalog::attach(const Script& script) {
+    for (const TableName& table : TRY(allTables())) {
+        const TableName name = canonicalName(table);
+        const bool isOpen = m_openTables.contains(name) || m_openSources.contains(name) || m_failures.contains(name);
+        if (isOpen || !(script.needsEveryTable || script.mentioned.contains(name))) {
+            continue;
+        }
+        if (auto attached = attachOne(table).within(table.text()); !attached) {
+            if (attached.error().kind == Error::Kind::Cancelled) {
+                return attached;
+            }
+            m_failures[name] = attached.error();
+        }
+    }
+    return {};
+}
+
+Result<void> Catalog::attachOne(const TableName& table) {
+    const TableName name = canonicalName(table);
+    const auto createView = [&](const std::string& select) -> Result<void> {
+        TRY(createSchema(table));
+        const TableName qualified{table.schema.empty() ? name.schema : table.schema, table.name};
+        return m_database.run(fmt::format("CREATE VIEW memory.{} AS {}", standardDialect().quoteTable(qualified), select));
+    };
+    if (const auto source = m_sources.find(name); source != m_sources.end()) {
+        const SourcePlaces places{m_context.projectFolder, m_context.stateFolder / "cache", m_scratch.plainPath() / uniqueName()};
+        OpenSource opened = TRY(openSource(*source->second, places, m_context.zone, m_database, m_context.stop));
+        TRY(createView(opened.select));
+        m_openSources[name] = std::move(opened);
+    } else if (auto pinned = TRY(foldersOf(name).pin(name))) {
+        TRY(createView(pinned->select));
+        m_openTables[name] = std::move(pinned->listing);
+    }
+    return {};
+}
+
+Error Catalog::explain(Error error, const Script& script) const {
+    const auto missing = missingName(error.message);
+    const auto isMissing = [&](const TableName& name) { return missing == name.name || missing == name.text(); };
+    for (const auto& [name, cause] : m_failures) {
+        if (isMissing(name) || missing == name.schema) {
+            return cause;
+        }
+    }
+    std::optional<TableName> named;
+    for (const TableName& name : script.mentioned) {
+        if (isMissing(name) && !m_openTables.contains(name) && !m_openSources.contains(name) && (!named || named->schema == "main")) {
+            named = name;
+        }
+    }
+    if (named) {
+        std::vector<std::string> known;
+        std::ranges::transform(allTables().value_or(std::vector<TableName>()), std::back_inserter(known), &TableName::text);
+        const std::string name = named->schema == "main" ? named->name : named->text();
+        error.message = fmt::format("there is no table or source {}{}", excerpt(name), suggestion(name, known));
+    }
+    return error;
+}
+
+Result<void> Catalog::createSchema(const TableName& table) {
+    const Dialect& sql = standardDialect();
+    // `name.table` may also mean a database that the SQL attached.
+    const auto isDatabase = "FROM duckdb_databases() WHERE lower(database_name) = " + sql.quoteString(toLower(table.schema));
+    if (table.schema.empty() || !TRY(m_database.readAll("SELECT 1 " + isDatabase)).empty()) {
+        return {};
+    }
+    return m_database.run("CREATE SCHEMA IF NOT EXISTS memory." + sql.quoteName(table.schema));
+}
+
+Result<void> Catalog::detach(const TableName& table, std::string_view kind) {
+    m_openTables.erase(canonicalName(table));
+    return m_database.run(fmt::format("DROP {} IF EXISTS memory.{}", kind, standardDialect().quoteTable(canonicalName(table))));
+}
+
+Result<void> Catalog::requireWritable(const TableName& table) const {
+    if (m_sources.contains(canonicalName(table))) {
+        return invalid("{} is a source in penstock.yaml, and so can only be read", table.text());
+    }
+    const auto failure = m_failures.find(canonicalName(table));
+    return failure == m_failures.end() ? Result<void>() : Failure(failure->second);
+}
+
+const TableListing* Catalog::listingOf(const TableName& table) const {
+    const auto found = m_openTables.find(canonicalName(table));
+    return found != m_openTables.end() ? &found->second : nullptr;
+}
+
+TableFolders& Catalog::foldersOf(const TableName& table) {
+    return canonicalName(table).schema == "tmp" ? m_ofRun : m_shared;
+}
+
+Result<std::vector<TableVersion>> Catalog::versions() const {
+    std::vector<TableVersion> versions;
+    versions.reserve(m_openTables.size() + m_openSources.size());
+    for (const auto& [name, listing] : m_openTables) {
+        versions.push_back({m_context.name, name.text(), listing.version});
+    }
+    for (const auto& [name, source] : m_openSources) {
+        for (const auto& [file, identity] : source.filesInPlace) {
+            if (fileIdentity(file).value_or("") != identity) {
+                return fail("{}: {} changed while it was being read", name.text(), file.string());
+            }
+        }
+        versions.push_back({m_context.name, name.text(), source.version});
+    }
+    return versions;
+}
+
+Result<std::vector<TableName>> Catalog::allTables() const {
+    std::vector<TableName> tables;
+    std::ranges::transform(m_context.sources, std::back_inserter(tables), &Source::table);
+    std::ranges::copy_if(TRY(m_shared.list()), std::back_inserter(tables),
+                         [](const TableName& table) { return canonicalName(table).schema != "tmp"; });
+    std::ranges::copy(TRY(m_ofRun.list()), std::back_inserter(tables));
+    return tables;
+}
+
+} // namespace penstock

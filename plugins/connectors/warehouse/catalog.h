@@ -1,0 +1,49 @@
+#pragma once
+
+#include "plugins/api/connection.h"
+#include "plugins/connectors/warehouse/script.h"
+#include "plugins/connectors/warehouse/sources/source.h"
+#include "plugins/connectors/warehouse/tables/table_folders.h"
+
+namespace penstock {
+
+/// Shows a session's database the project's tables and sources, as views, when its SQL first names them. From then
+/// on the session reads that version of each.
+class Catalog {
+public:
+    /// All three must outlive it.
+    Catalog(const ConnectionContext& context, DuckDatabase& database, const ScratchFolder& scratch);
+
+    /// A table that cannot be opened fails only the statement that turns out to need it; see `explain`.
+    Result<void> attach(const Script& script);
+    /// Where `error` says that a table is missing, the real cause or a near name. Any other error is unchanged.
+    Error explain(Error error, const Script& script) const;
+    /// The name's schema, for a table about to be created.
+    Result<void> createSchema(const TableName& table);
+    /// Drops what stands for a table in the database, so that the next mention opens it afresh.
+    Result<void> detach(const TableName& table, std::string_view kind);
+
+    /// Fails for a source, which is read-only, and for a table that could not be opened.
+    Result<void> requireWritable(const TableName& table) const;
+    /// Of a table that is attached; otherwise null.
+    const TableListing* listingOf(const TableName& table) const;
+    TableFolders& foldersOf(const TableName& table);
+    Result<std::vector<TableVersion>> versions() const;
+
+private:
+    Result<std::vector<TableName>> allTables() const;
+    Result<void> attachOne(const TableName& table);
+
+    const ConnectionContext& m_context;
+    DuckDatabase& m_database;
+    const ScratchFolder& m_scratch;
+    TableFolders m_shared;
+    TableFolders m_ofRun; ///< Schema `tmp`.
+    // By canonical name.
+    std::map<TableName, const Source*> m_sources;
+    std::map<TableName, OpenSource> m_openSources;
+    std::map<TableName, TableListing> m_openTables;
+    std::map<TableName, Error> m_failures;
+};
+
+} // namespace penstock

@@ -1,0 +1,43 @@
+#include "plugins/connectors/warehouse/tables/leaf_writer.h"
+
+#include "core/data/dialect.h"
+#include "core/io/fingerprint.h"
+#include "plugins/connectors/warehouse/duck/exact_types.h"
+
+namespace penstock {
+
+Result<WrittenLeaf> writeLeaf(DuckDatabase& database, LeafRows rows, const Path& draft) {
+    std::set<std::string> names;
+    std::string shape;
+    for (const auto& [name, type] : rows.columns) {
+        if (!names.insert(toLower(name)).second) {
+            return invalid("two columns are named {}; rename one with AS", excerpt(name));
+        }
+        shape += fmt::format("{} {}\n", standardDialect().quoteName(name), type);
+    }
+    std::vector<std::string> partitionNames;
+    std::ranges::transform(rows.partition, std::back_inserter(partitionNames), &PartitionPart::column);
+    const std::string stored = exactColumns(rows.columns, Medium::Parquet, partitionNames);
+    if (stored.empty()) {
+        return invalid("a table needs a column besides its partition columns");
+    }
+
+    const Path folder = draft / partitionPath(rows.partition);
+    const Path file = folder / (uniqueName() + ".parquet");
+    const std::string quoted = standardDialect().quoteString(file.native());
+    TRY(createFolders(folder));
+    const auto copied = database.run(fmt::format("COPY (SELECT {} FROM {}) TO {} (FORMAT parquet)", stored, rows.from, quoted));
+    if (!copied) {
+        const auto& [kind, message] = copied.error();
+        return fail(kind, "{}", replaceAll(message, '"' + file.native() + '"', "for the new rows"));
+    }
+    TRY(syncToDisk(file));
+
+    const auto count = TRY(database.readAll(fmt::format("SELECT num_rows FROM parquet_file_metadata({})", quoted)));
+    rows.note.rowCount = parseNumber(count.at(0).at(0).value_or("")).value_or(0);
+    rows.note.shape = fingerprint(shape);
+    TRY(rows.note.write(folder));
+    return WrittenLeaf{{file, rows.partition}, rows.note.rowCount};
+}
+
+} // namespace penstock

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "plugins/connectors/warehouse/tables/leaf_note.h"
+#include "plugins/connectors/warehouse/tables/partitions.h"
+
+namespace penstock {
+
+/// The rows for one table or partition.
+struct LeafRows {
+    std::string from;                ///< What follows FROM, with any WHERE.
+    std::vector<DuckColumn> columns; ///< Those of `from`. Partition columns among them are not stored.
+    Partition partition;
+    LeafNote note; ///< Its run and partition columns. The rest is filled in.
+};
+
+struct WrittenLeaf {
+    PartitionFile file;
+    std::int64_t rowCount;
+};
+
+/// Writes the rows and their note, durably, at the partition's place in a table's draft folder.
+Result<WrittenLeaf> writeLeaf(DuckDatabase& database, LeafRows rows, const Path& draft);
+
+} // namespace penstock

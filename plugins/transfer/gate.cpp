@@ -1,0 +1,22 @@
+#include "plugins/transfer/gate.h"
+
+namespace penstock {
+
+Result<void> requireApproved(std::span<const TableVersion> read, const TaskReport& upstream) {
+    for (const TableVersion& version : read) {
+        const auto checks = std::ranges::count_if(upstream.approved, [&](const TableVersion& approved) {
+            return approved.connection == version.connection && approved.table == version.table;
+        });
+        const auto passes = std::ranges::count(upstream.approved, version);
+        // A run that rewrites a table checks each version in turn, and only the last is published.
+        const bool isOwnRewrite = passes > 0 && std::ranges::count(upstream.written, version) > 0;
+        if (passes != checks && !isOwnRewrite) {
+            return refuse("{} has changed since its check passed, so nothing was written; run the pipeline again to "
+                          "check the new version",
+                          version.table);
+        }
+    }
+    return {};
+}
+
+} // namespace penstock

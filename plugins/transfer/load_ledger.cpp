@@ -1,0 +1,43 @@
+#include "plugins/transfer/load_ledger.h"
+
+#include "core/model/run_json.h"
+
+namespace penstock {
+namespace {
+
+constexpr std::int64_t format = 1;
+constexpr std::string_view fileName = "ledger.json";
+
+} // namespace
+
+Result<LoadLedger> LoadLedger::open(const ServedTable& table, Host& host) {
+    Path folder = host.stateFolder() / "loads" / table.store / (table.storeName + "." + table.family);
+    if (!isFolder(folder)) {
+        TRY(createFolders(folder));
+        for (Path above = folder; above != host.stateFolder(); above = above.parent_path()) {
+            TRY(syncToDisk(above.parent_path()));
+        }
+    }
+    host.progress("waiting for another load into " + table.name);
+    FileLock lock = TRY(FileLock::acquire(folder, host.stop()));
+
+    const Path path = folder / fileName;
+    std::optional<RunStamp> lastRun;
+    if (const auto text = TRY(readFileIfAny(path))) {
+        const auto read = [](const Json& json) {
+            return json.at("format").as_int64() > format ? std::nullopt : std::optional(stampFromJson(json.at("run")));
+        };
+        lastRun = TRY(readJson(*text, read).within(path.native()));
+        if (!lastRun) {
+            return refuse("{} was written by a newer version of Penstock; upgrade to load this table", path.string());
+        }
+    }
+    return LoadLedger(std::move(folder), std::move(lock), lastRun);
+}
+
+Result<void> LoadLedger::begin(const RunStamp& run, const KeySplits& splits) const {
+    TRY(splits.write(m_folder / "splits"));
+    return replaceFile(m_folder / fileName, toText(JsonObject{{"format", format}, {"run", toJson(run)}}), Durability::OnDisk);
+}
+
+} // namespace penstock
