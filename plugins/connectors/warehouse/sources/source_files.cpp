@@ -1,0 +1,222 @@
+#include "plugins/connectors/warehouse/sources/source_files.h"
+
+#include "core/io/fingerprint.h"
+#include "core/model/text.h"
+#include "plugins/connectors/warehouse/sources/values/type_inference.h"
+
+#include <algorithm>
+#include <glob.h>
+
+namespace penstock {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string escapeGlob(std::string_view text) {
+    std::string escaped;
+    for (const char c : text) {
+        escaped.append(c == '*' || c == '?' || c == '[' || c == '\\' ? "\\" : "").push_back(c);
+    }
+    return escaped;
+}
+
+bool hasWildcard(std::string_view part) {
+    for (std::size_t i = 0; i < part.size(); i += part[i] == '\\' ? 2 : 1) {
+        if (part[i] == '*' || part[i] == '?' || (part[i] == '[' && part.find(']', i) != std::string::npos)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+std::vector<Path> partsOf(const Path& path) {
+    std::vector<Path> parts(path.begin(), path.end());
+    std::erase(parts, Path());
+    return parts;
+}
+
+Result<std::vector<Path>> expand(const Path& pattern, std::string_view shown) {
+    glob_t found{};
+    const std::unique_ptr<glob_t, decltype(&::globfree)> owner(&found, ::globfree);
+    // A folder that cannot be listed would otherwise drop out of the table in silence.
+    const auto isFatal = [](const char*, int error) { return error == ENOENT || error == ENOTDIR ? 0 : 1; };
+    const int status = ::glob(pattern.c_str(), GLOB_NOSORT, isFatal, &found); // NOLINT(concurrency-mt-unsafe)
+    if (status != 0 && status != GLOB_NOMATCH) {
+        return fileFailure("list the folders of", shown);
+    }
+    std::vector<Path> matches(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+    std::ranges::sort(matches);
+    return matches;
+}
+
+class FileFinder {
+public:
+    FileFinder(const Path& projectFolder, const std::stop_token& stop)
+        : m_prefix((projectFolder / "").native()), m_stop(stop) {}
+
+    /// `folders` are those above `path` that count as partitions, and `own` is its name if that counts too.
+    Result<void> add(const Path& path, const Path& folders, const Path& own) {
+        if (m_stop.stop_requested()) {
+            return fail(Error::Kind::Cancelled, "cancelled");
+        }
+        std::error_code error;
+        const fs::file_status status = fs::status(path, error);
+        if (error) {
+            return fileFailure("read", nameOf(path), error.value());
+        }
+        if (fs::is_directory(status)) {
+            return addFolder(path, folders / own);
+        }
+        if (!fs::is_regular_file(status)) {
+            return fail("{} is neither a file nor a folder", nameOf(path));
+        }
+        m_files.push_back({path, nameOf(path), TRY(fileIdentity(path)), partitionOf(folders)});
+        return {};
+    }
+
+    std::vector<SourceFile> takeFiles() { return std::move(m_files); }
+
+private:
+    Result<void> addFolder(const Path& folder, const Path& folders) {
+        std::error_code error;
+        const Path real = fs::canonical(folder, error);
+        if (std::ranges::count(m_openFolders, real) > 0) {
+            return fail("{} is a link to a folder that holds it", nameOf(folder));
+        }
+        m_openFolders.push_back(real);
+        for (const auto& entry : TRY(listFolder(folder))) {
+            const Path name = entry.path().filename();
+            if (name == "_delta_log" || name == ".hoodie") {
+                return fail("{} is a Delta Lake or Hudi table, whose files also hold deleted rows; export it first",
+                            nameOf(folder));
+            }
+            if (!isHiddenName(name)) {
+                TRY(add(entry.path(), folders, name));
+            }
+        }
+        m_openFolders.pop_back();
+        return {};
+    }
+
+    std::string nameOf(const Path& path) const {
+        const std::string_view name = path.native();
+        return printable(name.substr(name.starts_with(m_prefix) ? m_prefix.size() : 0));
+    }
+
+    std::string m_prefix;
+    const std::stop_token& m_stop;
+    std::vector<Path> m_openFolders;
+    std::vector<SourceFile> m_files;
+};
+
+Result<SourceFormat> formatOf(const SourceFile& file) {
+    const std::string extension = file.extension();
+    if (extension == "csv" || extension == "tsv" || extension == "txt") {
+        return SourceFormat::Csv;
+    }
+    if (extension == "jsonl" || extension == "ndjson" || extension == "json") {
+        return SourceFormat::Jsonl;
+    }
+    if (extension == "parquet" && !file.isGzip()) {
+        return SourceFormat::Parquet;
+    }
+    return invalid("the name of {} does not tell its format; set `format` to csv, jsonl or parquet, or narrow "
+                   "`path` to leave it out",
+                   file.name);
+}
+
+Result<void> respellPartition(std::span<SourceFile> files, std::size_t index, DeclaredValue declared) {
+    ColumnProfile column{.name = files.front().partition[index].column};
+    for (const SourceFile& file : files) {
+        if (const auto& value = file.partition[index].value) {
+            const auto shape = declared.fit(*value);
+            if (!shape) {
+                return fail("{}: column {}: {}", file.name, excerpt(column.name), declared.misfit(*value));
+            }
+            column.add(*shape, *value, 0);
+            column.placeSamplesIn(file.name);
+        }
+    }
+    declared.notation.dates = TRY(dateOrderOf(column, declared.notation.dates));
+    for (SourceFile& file : files) {
+        if (auto& value = file.partition[index].value) {
+            value = declared.plainText(*value);
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+bool SourceFile::isGzip() const {
+    return equalsIgnoringCase(path.extension().native(), ".gz");
+}
+
+std::string SourceFile::extension() const {
+    const std::string dotted = (isGzip() ? path.stem() : path).extension();
+    return toLower(dotted.empty() ? dotted : dotted.substr(1));
+}
+
+Result<void> SourceFile::requireUnchanged() const {
+    if (const auto now = fileIdentity(path); !now || *now != identity) {
+        return fail("{} changed while it was being read", name);
+    }
+    return {};
+}
+
+Result<std::vector<SourceFile>> findSourceFiles(const std::string& pattern, const Path& projectFolder,
+                                                const std::stop_token& stop) {
+    std::error_code ignored;
+    const Path root = fs::absolute(projectFolder, ignored);
+    const Path fullPattern = Path(escapeGlob(root.native())) / pattern;
+    const std::vector<Path> wanted = partsOf(fullPattern);
+    const auto isWild = [](const Path& part) { return hasWildcard(part.native()); };
+    const std::size_t firstWild = std::ranges::find_if(wanted, isWild) - wanted.begin();
+
+    FileFinder finder(root, stop);
+    for (const Path& match : TRY(expand(fullPattern, pattern))) {
+        const std::vector<Path> parts = partsOf(match);
+        Path matched;
+        bool isHidden = false;
+        for (std::size_t i = firstWild; i < std::min(parts.size(), wanted.size()); ++i) {
+            isHidden |= isHiddenName(parts[i]) && !isHiddenName(wanted[i]);
+            matched /= parts[i];
+        }
+        if (!isHidden) {
+            TRY(finder.add(match, matched.parent_path(), matched.filename()));
+        }
+    }
+    std::vector<SourceFile> files = finder.takeFiles();
+    if (files.empty()) {
+        return fail("no file matches {}", printable(pattern));
+    }
+    return files;
+}
+
+Result<SourceFormat> formatOf(std::span<const SourceFile> files) {
+    const SourceFormat format = TRY(formatOf(files.front()));
+    for (const SourceFile& file : files) {
+        if (TRY(formatOf(file)) != format) {
+            return invalid("{} and {} are of different formats; narrow `path` to one of them",
+                           files.front().name, file.name);
+        }
+    }
+    return format;
+}
+
+Result<std::vector<DuckColumn>> typePartitions(std::span<SourceFile> files, const SourceSettings& settings) {
+    std::vector<PartitionFile> named;
+    for (const SourceFile& file : files) {
+        named.push_back({file.name, file.partition});
+    }
+    std::vector<DuckColumn> columns = TRY(partitionColumnsOf(named));
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+        if (const auto declared = settings.declared(columns[i].name)) {
+            TRY(respellPartition(files, i, *declared));
+            columns[i].type = declared->type.name();
+        }
+    }
+    return columns;
+}
+
+} // namespace penstock

@@ -1,0 +1,148 @@
+#include "core/data/dialect.h"
+#include "core/model/log.h"
+#include "core/model/text.h"
+#include "plugins/connectors/warehouse/sources/cache/text_cache.h"
+#include "plugins/connectors/warehouse/sources/reading/text_block.h"
+#include "plugins/connectors/warehouse/sources/source_scan.h"
+#include "plugins/connectors/warehouse/sources/values/plain_function.h"
+#include "plugins/connectors/warehouse/sources/values/type_inference.h"
+
+#include <algorithm>
+
+namespace penstock {
+namespace {
+
+// A source's converted files, with their columns matched by name.
+struct TextTable {
+    std::vector<ColumnProfile> columns;
+    std::vector<PartitionFile> parts;
+    bool isUniform = true;
+    bool hasSemicolons = false;
+    bool hasFreshFile = false;
+
+    Result<void> add(const SourceFile& file, CachedText cached) {
+        for (std::size_t i = 0; i < cached.profile.columns.size(); ++i) {
+            ColumnProfile& column = cached.profile.columns[i];
+            column.placeSamplesIn(file.name);
+            const auto [entry, isNew] = m_positions.try_emplace(toLower(column.name), columns.size());
+            isUniform &= entry->second == i && (!isNew || parts.empty());
+            if (isNew) {
+                columns.push_back(std::move(column));
+            } else {
+                columns[entry->second].append(column);
+            }
+        }
+        if (columns.size() > mostTextColumns) {
+            return fail("with {}, the files have more than the limit of {} columns", file.name,
+                        grouped(mostTextColumns));
+        }
+        for (std::size_t i = 0; i < cached.profile.parts.size(); ++i) {
+            parts.push_back({cached.folder / partName(i), file.partition});
+            isUniform &= cached.profile.parts[i].columnCount == columns.size();
+        }
+        hasSemicolons |= cached.profile.hasSemicolons;
+        hasFreshFile |= cached.isFresh;
+        return {};
+    }
+
+private:
+    std::unordered_map<std::string, std::size_t> m_positions;
+};
+
+bool isPartitionColumn(const FoundSource& source, std::string_view name) {
+    return std::ranges::any_of(source.partitionColumns,
+                               [&](const DuckColumn& column) { return equalsIgnoringCase(column.name, name); });
+}
+
+Result<std::string> typedValue(const ColumnProfile& column, const FoundSource& source, bool isFresh,
+                               DuckDatabase& database) {
+    const auto declared = source.settings.declared(column.name);
+    const ColumnType type = declared ? declared->type : inferType(column.shape);
+    const std::string text = storedName(column.name);
+    if (type.kind == ColumnType::Kind::String) {
+        if (const auto note = isFresh && !declared ? whyText(column) : std::nullopt) {
+            log::warning("{}", *note);
+        }
+        return text;
+    }
+    // The cast to a double is the one that can be trusted with an exponent.
+    const bool isCastable = !column.shape.has(ValueShape::Irregular) &&
+                            (type.kind == ColumnType::Kind::Double ||
+                             !column.shape.has(ValueShape::Exponent | ValueShape::MaybeCode));
+    if (isCastable || type.kind == ColumnType::Kind::Json) {
+        return fmt::format("CAST({} AS {})", text, type.name());
+    }
+    Notation notation = source.settings.notation;
+    notation.dates = TRY(dateOrderOf(column, notation.dates));
+    return checkedCast(database, text, type, notation, column.name);
+}
+
+// Files with nothing in them do not even have a header, and only the settings can say what the columns are.
+Result<std::vector<std::string>> columnsOfNothing(const FoundSource& source) {
+    std::vector<std::string> items;
+    for (const std::string& name : source.settings.declaredNames) {
+        if (!isPartitionColumn(source, name)) {
+            items.push_back(fmt::format("CAST(NULL AS {}) AS {}", source.settings.declared(name)->type.name(),
+                                        standardDialect().quoteName(name)));
+        }
+    }
+    if (items.empty()) {
+        return fail("{} is empty, so its columns are not known; list them in `columns` to read it as a table "
+                    "without rows",
+                    source.name);
+    }
+    return items;
+}
+
+Result<std::vector<std::string>> typedColumns(TextTable& table, const FoundSource& source, DuckDatabase& database) {
+    const SourceSettings& settings = source.settings;
+    // A delimiter at the end of every line makes a column with neither a name nor values.
+    std::erase_if(table.columns, [&](const ColumnProfile& column) {
+        return (column.isUnnamed && column.values == 0 && !settings.declared(column.name)) ||
+               isPartitionColumn(source, column.name);
+    });
+    std::vector<std::string> names;
+    for (const ColumnProfile& column : table.columns) {
+        names.push_back(column.name);
+    }
+    for (const DuckColumn& column : source.partitionColumns) {
+        names.push_back(column.name);
+    }
+    TRY(settings.requireDeclared(names, source.name));
+    if (settings.notation.decimal == DecimalMark::Unstated) {
+        TRY(checkDecimalMark(table.columns, table.hasSemicolons));
+    }
+    std::vector<std::string> items;
+    for (const ColumnProfile& column : table.columns) {
+        items.push_back(TRY(typedValue(column, source, table.hasFreshFile, database)) + " AS " +
+                        standardDialect().quoteName(column.name));
+    }
+    return items;
+}
+
+} // namespace
+
+Result<std::string> scanText(const FoundSource& source, const SourcePlaces& places, DuckDatabase& database,
+                             const std::stop_token& stop) {
+    TextCache cache(places.cacheFolder, source.format, source.settings, database, stop);
+    TextTable table;
+    for (const SourceFile& file : source.files) {
+        TRY(table.add(file, TRY(cache.get(file))));
+    }
+    std::vector<std::string> items =
+        TRY(table.columns.empty() ? columnsOfNothing(source) : typedColumns(table, source, database));
+    for (const DuckColumn& column : source.partitionColumns) {
+        items.push_back(standardDialect().quoteName(column.name));
+    }
+    if (items.empty()) {
+        return fail("{} has no columns", source.name);
+    }
+    auto scan = linkForScan({table.parts, source.partitionColumns, table.isUniform}, places.linkFolder);
+    // Another process drops an entry once its file has changed.
+    for (const SourceFile& file : source.files) {
+        TRY(file.requireUnchanged());
+    }
+    return fmt::format("SELECT {} FROM ({})", join(items, ", "), TRY(std::move(scan)));
+}
+
+} // namespace penstock
