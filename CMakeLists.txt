@@ -22,6 +22,7 @@ add_subdirectory(plugins)
 add_subdirectory(scheduler)
 add_subdirectory(quality)
 add_subdirectory(app)
+add_custom_target(product DEPENDS penstock)
 
 if(PENSTOCK_TESTS)
   enable_testing()

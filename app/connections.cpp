@@ -22,8 +22,12 @@ Extensions findExtensions(const std::vector<Path>& pluginFolders) {
     return PluginCatalog::withInstalled(pluginFolders).extensions();
 }
 
-Connections::Connections(const ProjectSettings& project, TemplateValues values, std::optional<Path> runFolder, std::stop_token stop)
-    : m_project(project), m_values(std::move(values)), m_runFolder(std::move(runFolder)), m_stop(std::move(stop)),
+Connections::Connections(const ProjectSettings& project, TemplateValues values, std::optional<Path> runFolder,
+                         std::stop_token stop)
+    : m_project(project),
+      m_values(std::move(values)),
+      m_runFolder(std::move(runFolder)),
+      m_stop(std::move(stop)),
       m_plugins(PluginCatalog::withInstalled(project.pluginFolders())) {}
 
 Result<SqlEngine*> Connections::sqlEngine(const std::string& name) {
@@ -53,7 +57,8 @@ Result<Connection*> Connections::open(const std::string& name) {
         return TRY(Secret::from(reference)).read(folder);
     };
     for (const Setting& source : m_project.sources().children) {
-        context.sources.push_back({TRY(TableName::parse(source.key)), source, renderText(source["path"].text, m_values, escapeForGlob)});
+        context.sources.push_back({TRY(TableName::parse(source.key)), source,
+                                   renderText(source["path"].text, m_values, escapeForGlob)});
     }
     connection = TRY(m_plugins.openConnection(context).within("connection " + name));
     return connection.get();

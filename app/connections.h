@@ -9,11 +9,13 @@ namespace penstock {
 /// What the installed plugins, and those in a project's folders, add to its files.
 Extensions findExtensions(const std::vector<Path>& pluginFolders);
 
-/// A project's connections for one task or command. Each is opened when first asked for, and lives as long as this.
+/// A project's connections for one task or command. Each is opened when first asked for, and lives as long as
+/// this.
 class Connections {
 public:
     /// `values` fill the templates in the paths of sources, and give the time zone of SQL sessions.
-    Connections(const ProjectSettings& project, TemplateValues values, std::optional<Path> runFolder, std::stop_token stop);
+    Connections(const ProjectSettings& project, TemplateValues values, std::optional<Path> runFolder,
+                std::stop_token stop);
 
     const PluginCatalog& plugins() const { return m_plugins; }
     Result<SqlEngine*> sqlEngine(const std::string& name);

@@ -26,7 +26,8 @@ int report(const Error& error) {
 class CommandLine {
 public:
     CommandLine() {
-        m_app.add_option("-C", m_folder, "The project's folder; by default the current one")->type_name("DIR");
+        m_app.add_option("-C", m_folder, "The project's folder; by default the current one")
+            ->type_name("DIR");
         m_app.set_version_flag("--version", "penstock " PENSTOCK_VERSION);
         m_app.require_subcommand(0, 1)->fallthrough();
         addProjectCommands();
@@ -44,7 +45,9 @@ public:
             m_app.exit(helpOrVersion);
             return {};
         } catch (const CLI::ParseError& error) {
-            return invalid("{}{}", error.what(), m_app.get_subcommands().empty() ? hintAtCommand() : "; --help shows what it takes");
+            return invalid("{}{}", error.what(),
+                           m_app.get_subcommands().empty() ? hintAtCommand()
+                                                           : "; --help shows what it takes");
         }
         if (!m_chosen) {
             return invalid("{}", trimmed(m_app.help()));
@@ -58,7 +61,8 @@ private:
                                        Result<void> (*command)(const ProjectLayout&, const Options&)) {
         auto options = std::make_shared<Options>();
         auto* app = m_app.add_subcommand(name, summary);
-        app->callback([=, this] { m_chosen = [=](const ProjectLayout& layout) { return command(layout, *options); }; });
+        app->callback(
+            [=, this] { m_chosen = [=](const ProjectLayout& layout) { return command(layout, *options); }; });
         if constexpr (requires { options->json; }) {
             app->add_flag("--json", options->json, "Print JSON");
         }
@@ -67,13 +71,18 @@ private:
     }
 
     static void addDateAndParams(CLI::App& app, DateAndParams& given, const char* dateHelp) {
-        app.add_option_function<std::string>("--date", [&](const std::string& text) { given.date = text; }, dateHelp)->type_name("YYYY-MM-DD");
-        app.add_option("--param", given.params, "Set a parameter")->type_name("NAME=VALUE")->allow_extra_args(false);
+        app.add_option_function<std::string>(
+               "--date", [&](const std::string& text) { given.date = text; }, dateHelp)
+            ->type_name("YYYY-MM-DD");
+        app.add_option("--param", given.params, "Set a parameter")
+            ->type_name("NAME=VALUE")
+            ->allow_extra_args(false);
     }
 
     void addProjectCommands() {
         const auto [init, initOptions] = add("init", "Start a project", initCommand);
-        init->add_option("--example", initOptions->example, "starter, or morning for a whole pipeline")->type_name("NAME");
+        init->add_option("--example", initOptions->example, "starter, or morning for a whole pipeline")
+            ->type_name("NAME");
 
         add("validate", "Report every mistake in the project's files", validateCommand);
 
@@ -81,7 +90,9 @@ private:
         run->add_option("PIPELINE", options->pipeline)->required();
         addDateAndParams(*run, options->given, "The run's date; by default today plus the date_offset");
         run->add_option("--allow", options->allow, "Lift a guard: empty, deletes, older or future")
-            ->type_name("GUARD")->delimiter(',')->allow_extra_args(false);
+            ->type_name("GUARD")
+            ->delimiter(',')
+            ->allow_extra_args(false);
     }
 
     void addDataCommands() {
@@ -89,19 +100,24 @@ private:
         query->add_option("SQL", options->sql)->required();
         query->add_option("--connection", options->connection, "By default the warehouse")->type_name("NAME");
         query->add_option("--format", options->format, "table, csv or jsonl")->type_name("FORMAT");
-        query->add_flag_callback("--json", [format = &options->format] { *format = "jsonl"; }, "The same as --format jsonl");
+        query->add_flag_callback(
+            "--json", [format = &options->format] { *format = "jsonl"; }, "The same as --format jsonl");
         addDateAndParams(*query, options->given, "The date in the paths of sources; by default today");
 
         const auto [get, getOptions] = add("get", "Print a served row as JSON", getCommand);
         get->add_option("TABLE", getOptions->table)->required();
         get->add_option("KEY", getOptions->key, "The key's columns, joined by _")->required();
-        get->add_option("--columns", getOptions->columns, "Print only these")->type_name("A,B")->delimiter(',')->allow_extra_args(false);
+        get->add_option("--columns", getOptions->columns, "Print only these")
+            ->type_name("A,B")
+            ->delimiter(',')
+            ->allow_extra_args(false);
         get->add_flag("--json")->group("");
     }
 
     void addReportCommands() {
         const CLI::Range fromOne(std::int64_t{1}, std::int64_t{INT32_MAX}, "from 1");
-        const auto [status, statusOptions] = add("status", "Show the newest run of each pipeline, or the tasks of one", statusCommand);
+        const auto [status, statusOptions] =
+            add("status", "Show the newest run of each pipeline, or the tasks of one", statusCommand);
         status->add_option("PIPELINE", statusOptions->pipeline);
 
         const auto [runs, runsOptions] = add("runs", "List a pipeline's runs, newest first", runsCommand);
@@ -133,7 +149,8 @@ private:
 } // namespace penstock
 
 int main(int argc, char** argv) try {
-    // A write past a limit on file size should fail, as on a full disk. A parent may have left children unwaitable.
+    // A write past a limit on file size should fail, as on a full disk. A parent may have left children
+    // unwaitable.
     std::ignore = std::signal(SIGXFSZ, SIG_IGN);
     std::ignore = std::signal(SIGCHLD, SIG_DFL);
     const auto result = penstock::CommandLine().run(argc, argv);

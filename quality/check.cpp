@@ -6,14 +6,16 @@
 namespace penstock {
 namespace {
 
-Result<std::vector<RuleResult>> measure(std::span<const Rule> rules, const CheckedRows& rows, const std::string& where) {
+Result<std::vector<RuleResult>> measure(std::span<const Rule> rules, const CheckedRows& rows,
+                                        const std::string& where) {
     const auto columns = TRY(rows.engine.describe(rows.relation));
     // A rule whose column is missing does not keep the others from reporting.
     std::vector<Result<std::optional<std::size_t>>> positions;
     std::vector<std::string> aggregates{"count(*)"};
     for (const Rule& rule : rules) {
         positions.push_back([&]() -> Result<std::optional<std::size_t>> {
-            const std::string column = rule.column.empty() ? "" : columns[TRY(findColumn(columns, rule.column))].name;
+            const std::string column =
+                rule.column.empty() ? "" : columns[TRY(findColumn(columns, rule.column))].name;
             auto sql = rule.badRowsSql(rows.engine.dialect().quoteName(column));
             if (!sql) {
                 return std::nullopt;
@@ -37,14 +39,18 @@ Result<std::vector<RuleResult>> measure(std::span<const Rule> rules, const Check
     std::vector<RuleResult> results;
     for (std::size_t i = 0; i < rules.size(); ++i) {
         const auto& position = positions[i];
-        const auto countAt = [&](std::optional<std::size_t> at) { return at ? std::optional(counts[*at]) : std::nullopt; };
-        results.push_back(position ? rules[i].judge(counts[0], countAt(*position)) : rules[i].unmeasured(position.error().message));
+        const auto countAt = [&](std::optional<std::size_t> at) {
+            return at ? std::optional(counts[*at]) : std::nullopt;
+        };
+        results.push_back(position ? rules[i].judge(counts[0], countAt(*position))
+                                   : rules[i].unmeasured(position.error().message));
     }
     return results;
 }
 
 std::string describe(const RuleResult& result) {
-    return fmt::format("{}{}{}: {}", result.rule, result.column.empty() ? "" : " of ", printable(result.column), result.message);
+    return fmt::format("{}{}{}: {}", result.rule, result.column.empty() ? "" : " of ",
+                       printable(result.column), result.message);
 }
 
 Result<void> decide(const std::string& subject, bool allowsEmpty, TaskReport& report) {
@@ -60,13 +66,14 @@ Result<void> decide(const std::string& subject, bool allowsEmpty, TaskReport& re
     auto blocking = found[Verdict::Fail];
     std::ranges::copy(found[Verdict::Error], std::back_inserter(blocking));
     if (!blocking.empty()) {
-        return fail(found[Verdict::Fail].empty() ? Error::Kind::Failed : Error::Kind::Refused, "{} did not pass: {}",
-                    subject, join(blocking, "; "));
+        return fail(found[Verdict::Fail].empty() ? Error::Kind::Failed : Error::Kind::Refused,
+                    "{} did not pass: {}", subject, join(blocking, "; "));
     }
     if (isEmpty) {
         report.message = subject + " has no rows, which is allowed";
     } else if (const auto& warnings = found[Verdict::Warn]; !warnings.empty()) {
-        report.message = fmt::format("{} passed with {}: {}", subject, counted(std::ssize(warnings), "warning"), join(warnings, "; "));
+        report.message = fmt::format("{} passed with {}: {}", subject,
+                                     counted(std::ssize(warnings), "warning"), join(warnings, "; "));
     } else {
         report.message = fmt::format("{} passed {}", subject, counted(std::ssize(report.rules), "rule"));
     }
@@ -89,7 +96,8 @@ Result<void> runCheck(const Setting& check, const CheckedRows& rows, const Host&
         return fail(results.error().kind, "{} could not be checked: {}", rows.name, results.error().message);
     }
     report.rules = std::move(*results);
-    const std::string subject = where.empty() ? rows.name : fmt::format("{} where {}", rows.name, printable(trimmed(where)));
+    const std::string subject =
+        where.empty() ? rows.name : fmt::format("{} where {}", rows.name, printable(trimmed(where)));
     return decide(subject, check["allow_empty"].boolean().value_or(false), report);
 }
 
@@ -98,7 +106,8 @@ Result<void> CheckTask::run(const Setting& settings, Host& host, TaskReport& rep
     const TableName table = TRY(host.renderTable(settings["table"].text));
     const CheckedRows rows{engine, engine.dialect().quoteTable(table), table.text()};
     host.progress("checking " + rows.name);
-    // Taken before the check's `where` can open other tables. If this fails, so does the check, with its rules.
+    // Taken before the check's `where` can open other tables. If this fails, so does the check, with its
+    // rules.
     std::ignore = engine.describe(rows.relation);
     auto checked = engine.versionsRead();
     TRY(runCheck(settings, rows, host, report));

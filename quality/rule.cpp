@@ -47,7 +47,8 @@ RuleResult Rule::judge(std::int64_t rows, std::optional<std::int64_t> bad) const
     if (rows == 0) {
         return {name, column, Verdict::NoData, rows, bad, "no rows"};
     }
-    auto [holds, message] = std::visit([&](const auto& rule) { return measure(rule, rows, bad.value_or(0)); }, test);
+    auto [holds, message] =
+        std::visit([&](const auto& rule) { return measure(rule, rows, bad.value_or(0)); }, test);
     const Verdict broken = onlyWarns ? Verdict::Warn : Verdict::Fail;
     return {name, column, holds ? Verdict::Pass : broken, rows, bad, std::move(message)};
 }

@@ -4,7 +4,9 @@ namespace penstock {
 namespace {
 
 RunState outcomeOf(const RunRecord& run) {
-    const auto has = [&](TaskState state) { return std::ranges::count(run.tasks, state, &TaskRecord::state) > 0; };
+    const auto has = [&](TaskState state) {
+        return std::ranges::count(run.tasks, state, &TaskRecord::state) > 0;
+    };
     if (has(TaskState::Cancelled)) {
         return RunState::Cancelled;
     }
@@ -39,8 +41,8 @@ void Plan::attemptEnded(TaskRef ref, AttemptResult result, Instant now) {
     task.ended = now;
     task.report = std::move(result.report);
     ++m_freeSlots;
-    m_actions.changedAttempts.push_back(
-        {ref.run, ref.task, task.attempts, task.started.value_or(now), now, result.outcome, task.report.message});
+    m_actions.changedAttempts.push_back({ref.run, ref.task, task.attempts, task.started.value_or(now), now,
+                                         result.outcome, task.report.message});
 
     if (result.outcome == Outcome::Succeeded || result.outcome == Outcome::Skipped) {
         end(ref, result.outcome == Outcome::Succeeded ? TaskState::Succeeded : TaskState::Skipped, now);

@@ -13,10 +13,11 @@ struct TaskRef {
     auto operator<=>(const TaskRef&) const = default;
 };
 
-/// Decides what runs when. It does no I/O and reads no clock: events go in, and `advance` gives what to record and do.
+/// Decides what runs when. It does no I/O and reads no clock: events go in, and `advance` gives what to
+/// record and do.
 ///
-/// A task starts when all that it needs has succeeded and a slot is free, older runs and earlier tasks first. A failed
-/// attempt is tried again by its task's policy, holding no slot meanwhile; a refused one never is.
+/// A task starts when all that it needs has succeeded and a slot is free, older runs and earlier tasks first.
+/// A failed attempt is tried again by its task's policy, holding no slot meanwhile; a refused one never is.
 class Plan {
 public:
     /// Record the first three, and only then act on the last two.

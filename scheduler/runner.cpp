@@ -29,7 +29,8 @@ std::optional<Instant> nextWake(const Plan& plan, const RunWatcher& watcher) {
 } // namespace
 
 Result<RunRecord> runToEnd(RunContext context, const std::shared_ptr<const Pipeline>& pipeline,
-                           const ProjectSettings& project, State& state, Launcher& launcher, RunWatcher& watcher) {
+                           const ProjectSettings& project, State& state, Launcher& launcher,
+                           RunWatcher& watcher) {
     const StopSignals signals = TRY(StopSignals::capture());
     Plan plan(project.slots());
     Plan::Actions actions;
@@ -61,7 +62,8 @@ Result<RunRecord> runToEnd(RunContext context, const std::shared_ptr<const Pipel
         }
         actions = plan.advance(currentInstant());
         if (!actions.changedTasks.empty()) {
-            TRY(state.transact([&] { return record(plan, actions, state); }).within("the run cannot be recorded"));
+            TRY(state.transact([&] { return record(plan, actions, state); })
+                    .within("the run cannot be recorded"));
         }
     }
     watcher.update(run, actions);

@@ -20,6 +20,7 @@ public:
 /// SIGINT, SIGTERM and SIGHUP cancel the run, so the process must have no other thread. Fails, once the run's
 /// processes have ended, only if the state cannot be written.
 Result<RunRecord> runToEnd(RunContext context, const std::shared_ptr<const Pipeline>& pipeline,
-                           const ProjectSettings& project, State& state, Launcher& launcher, RunWatcher& watcher);
+                           const ProjectSettings& project, State& state, Launcher& launcher,
+                           RunWatcher& watcher);
 
 } // namespace penstock

@@ -2,7 +2,8 @@
 
 #include "core/project/layout.h"
 
-// One function for each command. It prints the command's results; the kind of its error decides the exit status.
+// One function for each command. It prints the command's results; the kind of its error decides the exit
+// status.
 namespace penstock {
 
 /// `--date` and `--param`, as typed.

@@ -7,9 +7,11 @@
 namespace penstock {
 namespace {
 
-// A stored row leaves out its key columns. They are taken from the key, unless that divides in more than one way.
+// A stored row leaves out its key columns. They are taken from the key, unless that divides in more than one
+// way.
 Result<JsonObject> pick(JsonObject row, const ServedTable& table, const GetOptions& options) {
-    const auto parts = table.key.size() == 1 ? std::vector<std::string_view>{options.key} : split(options.key, '_');
+    const auto parts =
+        table.key.size() == 1 ? std::vector<std::string_view>{options.key} : split(options.key, '_');
     JsonObject picked;
     for (const std::string& column : options.columns) {
         const auto part = std::ranges::find(table.key, column);
@@ -18,7 +20,8 @@ Result<JsonObject> pick(JsonObject row, const ServedTable& table, const GetOptio
         } else if (parts.size() == table.key.size()) {
             picked[column] = parts[part - table.key.begin()];
         } else {
-            return invalid("{} is part of the key, and {} divides into parts in more than one way", column, excerpt(options.key));
+            return invalid("{} is part of the key, and {} divides into parts in more than one way", column,
+                           excerpt(options.key));
         }
     }
     return picked;
@@ -38,8 +41,11 @@ Result<void> getCommand(const ProjectLayout& layout, const GetOptions& options) 
     if (!value) {
         return fail("{} has no row with the key {}", table.name, excerpt(options.key));
     }
-    JsonObject row = TRY(readJson(*value, [](const Json& json) { return json.as_object(); }).within("the stored row is not a JSON object"));
-    return printResult((options.columns.empty() ? *value : toText(TRY(pick(std::move(row), table, options)))) + "\n");
+    JsonObject row = TRY(readJson(*value, [](const Json& json) {
+                             return json.as_object();
+                         }).within("the stored row is not a JSON object"));
+    return printResult(
+        (options.columns.empty() ? *value : toText(TRY(pick(std::move(row), table, options)))) + "\n");
 }
 
 } // namespace penstock

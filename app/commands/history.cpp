@@ -15,7 +15,8 @@ Result<History> History::open(const ProjectLayout& layout) {
     if (::access(layout.stateFile().c_str(), F_OK) == 0 || errno != ENOENT) {
         State& state = history.m_state.emplace(TRY(State::open(layout.stateFile())));
         if (const auto settled = settleAbandonedRuns(layout, state); !settled) {
-            log::warning("a run may show as unfinished although its process is gone: {}", settled.error().message);
+            log::warning("a run may show as unfinished although its process is gone: {}",
+                         settled.error().message);
         }
     }
     return history;

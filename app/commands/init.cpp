@@ -17,7 +17,8 @@ Failure unknownExample(const std::string& name) {
     for (const auto& [path, text] : resourcesUnder("examples")) {
         names.emplace(split(path, '/').front());
     }
-    return invalid("there is no example {}{}", excerpt(name), suggestion(name, std::vector(names.begin(), names.end())));
+    return invalid("there is no example {}{}", excerpt(name),
+                   suggestion(name, std::vector(names.begin(), names.end())));
 }
 
 } // namespace
@@ -45,7 +46,8 @@ Result<void> initCommand(const ProjectLayout& layout, const InitOptions& options
         written += "  " + name + "\n";
         pipeline = name.starts_with("pipelines/") ? path.stem().string() : pipeline;
     }
-    return printResult(fmt::format("started a project in {}:\n{}there, try: penstock run {}\n", printable(layout.folder.native()), written, pipeline));
+    return printResult(fmt::format("started a project in {}:\n{}there, try: penstock run {}\n",
+                                   printable(layout.folder.native()), written, pipeline));
 }
 
 } // namespace penstock

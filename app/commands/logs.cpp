@@ -17,7 +17,8 @@ struct FoundTask {
 };
 
 Result<FoundTask> findTask(const ProjectLayout& layout, const LogsOptions& options) {
-    auto runs = TRY(TRY(History::open(layout)).runs(options.pipeline, 1, options.run != 0 ? options.run : INT64_MAX));
+    auto runs =
+        TRY(TRY(History::open(layout)).runs(options.pipeline, 1, options.run != 0 ? options.run : INT64_MAX));
     if (options.run != 0 && (runs.empty() || runs.front().context.id != options.run)) {
         return invalid("{} has no run {}", options.pipeline, options.run);
     }
@@ -31,10 +32,12 @@ Result<FoundTask> findTask(const ProjectLayout& layout, const LogsOptions& optio
         }
         names.push_back(task.name);
     }
-    return invalid("{} has no task {}{}", runTitle(runs.front().context), excerpt(options.task), suggestion(options.task, names));
+    return invalid("{} has no task {}{}", runTitle(runs.front().context), excerpt(options.task),
+                   suggestion(options.task, names));
 }
 
-// Prints the file from `offset` on, and moves the offset to its end. An attempt that never started has no log.
+// Prints the file from `offset` on, and moves the offset to its end. An attempt that never started has no
+// log.
 Result<void> printRest(const Path& log, off_t& offset) {
     if (!pathExists(log)) {
         return {};
@@ -75,7 +78,8 @@ Result<void> logsCommand(const ProjectLayout& layout, const LogsOptions& options
             return invalid("{} had {} in {}", task.name, counted(task.attempts, "attempt"), runTitle(run));
         }
         if (task.state != TaskState::Succeeded) {
-            printNote(fmt::format("--- {}{}{}\n", nameOf(task.state), task.report.message.empty() ? "" : ": ", printableLines(task.report.message)));
+            printNote(fmt::format("--- {}{}{}\n", nameOf(task.state), task.report.message.empty() ? "" : ": ",
+                                  printableLines(task.report.message)));
         }
         return {};
     }

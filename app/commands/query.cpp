@@ -10,7 +10,8 @@ namespace penstock {
 Result<void> queryCommand(const ProjectLayout& layout, const QueryOptions& options) {
     const auto format = fromName<RowFormat>(options.format);
     if (!format) {
-        return invalid("--format cannot be {}{}", excerpt(options.format), suggestion(options.format, allNames<RowFormat>()));
+        return invalid("--format cannot be {}{}", excerpt(options.format),
+                       suggestion(options.format, allNames<RowFormat>()));
     }
     const ProjectSettings project = TRY(Project::loadSettings(layout, findExtensions));
     if (::chdir(layout.folder.c_str()) != 0) {

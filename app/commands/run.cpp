@@ -18,7 +18,8 @@ Result<RunRequest> requestFrom(const RunOptions& options) {
     for (const std::string& name : options.allow) {
         const auto guard = fromName<Guard>(name);
         if (!guard) {
-            return invalid("--allow: there is no guard {}{}", excerpt(name), suggestion(name, allNames<Guard>()));
+            return invalid("--allow: there is no guard {}{}", excerpt(name),
+                           suggestion(name, allNames<Guard>()));
         }
         request.allowed.insert(*guard);
     }
@@ -52,7 +53,8 @@ Result<void> runCommand(const ProjectLayout& layout, const RunOptions& options) 
     const auto pipeline = TRY(project.pipeline(options.pipeline));
     const RunContext context = TRY(pipeline->runByHand(TRY(requestFrom(options)), currentInstant()));
     if (isInsideRunOf(layout, pipeline->name)) {
-        return invalid("a task of {0} cannot run {0}, which would wait for that task for ever", pipeline->name);
+        return invalid("a task of {0} cannot run {0}, which would wait for that task for ever",
+                       pipeline->name);
     }
     // A reader of the progress that goes away, such as `head`, must not take the run with it.
     std::ignore = std::signal(SIGPIPE, SIG_IGN);

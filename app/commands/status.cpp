@@ -27,13 +27,15 @@ std::string taskTable(const RunRecord& run) {
     for (const TaskRecord& task : run.tasks) {
         const bool isTimeKnown = task.ended || task.state == TaskState::Running;
         table.add({task.name, std::string(nameOf(task.state)), std::to_string(task.attempts),
-                   isTimeKnown ? elapsedText(task.started, task.ended) : "", std::string(split(task.report.message, '\n').front())});
+                   isTimeKnown ? elapsedText(task.started, task.ended) : "",
+                   std::string(split(task.report.message, '\n').front())});
     }
     return table.take();
 }
 
 Json statusJson(const std::string& pipeline, std::span<const RunRecord> newest) {
-    return JsonObject{{"pipeline", pipeline}, {"last_run", newest.empty() ? Json() : Json(toJson(newest.front()))}};
+    return JsonObject{{"pipeline", pipeline},
+                      {"last_run", newest.empty() ? Json() : Json(toJson(newest.front()))}};
 }
 
 Result<void> printOne(History& history, const StatusOptions& options) {
@@ -41,7 +43,8 @@ Result<void> printOne(History& history, const StatusOptions& options) {
     if (options.json) {
         return printResult(toText(statusJson(options.pipeline, newest)) + "\n");
     }
-    return printResult(newest.empty() ? options.pipeline + " has not run yet\n" : runSummary(newest.front()) + "\n" + taskTable(newest.front()));
+    return printResult(newest.empty() ? options.pipeline + " has not run yet\n"
+                                      : runSummary(newest.front()) + "\n" + taskTable(newest.front()));
 }
 
 } // namespace
@@ -58,7 +61,8 @@ Result<void> statusCommand(const ProjectLayout& layout, const StatusOptions& opt
         if (options.json) {
             list.push_back(statusJson(pipeline, newest));
         } else {
-            table.add(newest.empty() ? std::vector<std::string>{pipeline, "", "", "never run"} : runCells(newest.front()));
+            table.add(newest.empty() ? std::vector<std::string>{pipeline, "", "", "never run"}
+                                     : runCells(newest.front()));
         }
     }
     return printResult(options.json ? toText(list) + "\n" : table.take());

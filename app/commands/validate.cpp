@@ -16,7 +16,8 @@ Result<void> validateCommand(const ProjectLayout& layout, const ValidateOptions&
         }
         TRY(printResult(toText(JsonObject{{"valid", problems.empty()}, {"problems", list}}) + "\n"));
     } else if (problems.empty()) {
-        TRY(printResult(fmt::format("no mistakes in penstock.yaml and {}\n", counted(std::ssize(project.pipelines), "pipeline"))));
+        TRY(printResult(fmt::format("no mistakes in penstock.yaml and {}\n",
+                                    counted(std::ssize(project.pipelines), "pipeline"))));
     }
     return failOnAny(problems);
 }

@@ -8,8 +8,8 @@
 namespace penstock {
 namespace {
 
-// Calls `addRow` for each row and prints what `take` gives after each batch. Nothing is printed before the first
-// batch has come, so a query that fails at once leaves no header behind.
+// Calls `addRow` for each row and prints what `take` gives after each batch. Nothing is printed before the
+// first batch has come, so a query that fails at once leaves no header behind.
 template <typename AddRow, typename Take>
 Result<void> stream(BatchReader& reader, AddRow addRow, Take take) {
     while (const auto batch = TRY(reader.next())) {
@@ -81,7 +81,9 @@ Result<void> printJsonLines(BatchReader& reader) {
     std::set<std::string_view> names;
     for (const Column& column : columns) {
         if (!names.insert(column.name).second) {
-            return invalid("two columns are named {}, and a JSON object would keep only one; rename one with AS", excerpt(column.name));
+            return invalid(
+                "two columns are named {}, and a JSON object would keep only one; rename one with AS",
+                excerpt(column.name));
         }
         out.appendJsonString(column.name);
         labels.push_back(fmt::format("{}{}:", labels.empty() ? '{' : ',', takeText(out)));

@@ -39,7 +39,8 @@ int roomForLiveLines() {
 } // namespace
 
 RunProgress::RunProgress(ProjectLayout layout, const Pipeline& pipeline)
-    : m_layout(std::move(layout)), m_isLive(::isatty(STDERR_FILENO) != 0 && qgetenv("TERM") != "dumb"),
+    : m_layout(std::move(layout)),
+      m_isLive(::isatty(STDERR_FILENO) != 0 && qgetenv("TERM") != "dumb"),
       m_hasColour(m_isLive && qEnvironmentVariableIsEmpty("NO_COLOR")) {
     constexpr std::size_t widest = 30;
     for (const TaskSpec& task : pipeline.tasks) {
@@ -52,7 +53,8 @@ std::optional<Duration> RunProgress::refreshInterval() const {
 }
 
 void RunProgress::update(const RunRecord& run, const Plan::Actions& actions) {
-    std::string text = m_liveLineCount > 0 ? fmt::format("\r\x1b[{}A\x1b[J", std::exchange(m_liveLineCount, 0)) : "";
+    std::string text =
+        m_liveLineCount > 0 ? fmt::format("\r\x1b[{}A\x1b[J", std::exchange(m_liveLineCount, 0)) : "";
     if (!std::exchange(m_hasBegun, true)) {
         text += runTitle(run.context) + "\n";
     }
@@ -64,12 +66,14 @@ void RunProgress::update(const RunRecord& run, const Plan::Actions& actions) {
     printNote(text);
 }
 
-std::string RunProgress::line(std::string_view task, TaskState state, std::string_view time, std::string_view message) const {
+std::string RunProgress::line(std::string_view task, TaskState state, std::string_view time,
+                              std::string_view message) const {
     std::string label = fmt::format("{:<9}", nameOf(state));
     if (m_hasColour) {
         label = fmt::format("\x1b[{}m{}\x1b[0m", colourOf(state), label);
     }
-    std::string text = fmt::format("  {:<{}}  {}  {:>6}  {}", task, m_nameWidth, label, time, printableLines(message, "    "));
+    std::string text = fmt::format("  {:<{}}  {}  {:>6}  {}", task, m_nameWidth, label, time,
+                                   printableLines(message, "    "));
     text.erase(text.find_last_not_of(' ') + 1);
     return text + "\n";
 }
@@ -80,9 +84,11 @@ std::string RunProgress::events(const RunRecord& run, const Plan::Actions& actio
         const TaskRecord& task = run.tasks[attempt.task];
         if (attempt.ended) {
             const bool isLast = attempt.number == task.attempts && hasEnded(task.state);
-            text += line(task.name, isLast ? task.state : TaskState::Retrying, elapsedText(attempt.started, attempt.ended), attempt.message);
+            text += line(task.name, isLast ? task.state : TaskState::Retrying,
+                         elapsedText(attempt.started, attempt.ended), attempt.message);
         } else if (!m_isLive) {
-            text += line(task.name, TaskState::Running, "", attempt.number > 1 ? fmt::format("attempt {}", attempt.number) : "");
+            text += line(task.name, TaskState::Running, "",
+                         attempt.number > 1 ? fmt::format("attempt {}", attempt.number) : "");
         }
     }
     for (const TaskRef& ref : actions.changedTasks) {

@@ -4,8 +4,8 @@
 
 namespace penstock {
 
-/// Shows a run on standard error: a line for each thing that happens. On a terminal the tasks at work stand below
-/// those lines instead, redrawn with their times and progress.
+/// Shows a run on standard error: a line for each thing that happens. On a terminal the tasks at work stand
+/// below those lines instead, redrawn with their times and progress.
 class RunProgress final : public RunWatcher {
 public:
     RunProgress(ProjectLayout layout, const Pipeline& pipeline);
@@ -14,7 +14,8 @@ public:
     std::optional<Duration> refreshInterval() const override;
 
 private:
-    std::string line(std::string_view task, TaskState state, std::string_view time, std::string_view message) const;
+    std::string line(std::string_view task, TaskState state, std::string_view time,
+                     std::string_view message) const;
     std::string events(const RunRecord& run, const Plan::Actions& actions) const;
     std::string liveLines(const RunRecord& run);
 

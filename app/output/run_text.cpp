@@ -24,7 +24,8 @@ std::string runTitle(const RunContext& run) {
 }
 
 std::string runSummary(const RunRecord& run) {
-    return fmt::format("{}: {} after {} ({})", runTitle(run.context), nameOf(run.state), elapsedText(run.started, run.ended), taskTally(run));
+    return fmt::format("{}: {} after {} ({})", runTitle(run.context), nameOf(run.state),
+                       elapsedText(run.started, run.ended), taskTally(run));
 }
 
 } // namespace penstock

@@ -13,7 +13,8 @@ namespace {
 // A wider cell is printed whole, and pushes the rest of its line along.
 constexpr std::size_t widestColumn = 60;
 
-// fmt pads by the columns that a terminal gives each character, so what it adds shows how many the text takes.
+// fmt pads by the columns that a terminal gives each character, so what it adds shows how many the text
+// takes.
 std::size_t shownWidth(std::string_view text) {
     return widestColumn - (fmt::formatted_size("{:<{}}", text, widestColumn) - text.size());
 }

@@ -12,7 +12,8 @@ public:
     explicit TextTable(std::vector<std::string> header, std::vector<bool> alignsRight = {});
 
     void add(std::vector<std::string> cells);
-    /// The lines added since the last call. Columns never get narrower, so a long table can be printed in parts.
+    /// The lines added since the last call. Columns never get narrower, so a long table can be printed in
+    /// parts.
     std::string take();
 
 private:

@@ -14,7 +14,10 @@ namespace {
 class WorkerHost final : public Host {
 public:
     WorkerHost(const WorkOrder& order, Path progressFile, const std::stop_token& stop)
-        : m_order(order), m_values(TemplateValues::of(order.run)), m_progressFile(std::move(progressFile)), m_stop(stop),
+        : m_order(order),
+          m_values(TemplateValues::of(order.run)),
+          m_progressFile(std::move(progressFile)),
+          m_stop(stop),
           m_connections(order.project, m_values, order.project.layout().runScratch(order.run.id), stop) {}
 
     const PluginCatalog& plugins() const { return m_connections.plugins(); }
@@ -27,14 +30,22 @@ public:
     Result<SqlEngine*> sqlEngine(const std::string& connection) override {
         return m_connections.sqlEngine(connection.empty() ? m_order.connection : connection);
     }
-    Result<RowStore*> rowStore(const std::string& connection) override { return m_connections.rowStore(connection); }
-    Result<ServedTable> servedTable(const std::string& name) const override { return m_order.project.servedTable(name); }
+    Result<RowStore*> rowStore(const std::string& connection) override {
+        return m_connections.rowStore(connection);
+    }
+    Result<ServedTable> servedTable(const std::string& name) const override {
+        return m_order.project.servedTable(name);
+    }
 
-    Result<std::string> renderText(std::string_view text) const override { return penstock::renderText(text, m_values); }
+    Result<std::string> renderText(std::string_view text) const override {
+        return penstock::renderText(text, m_values);
+    }
     Result<std::string> renderSql(std::string_view sql, const Dialect& dialect) const override {
         return penstock::renderSql(sql, m_values, dialect);
     }
-    Result<SqlValue> renderValue(const Setting& scalar) const override { return penstock::renderValue(scalar, m_values); }
+    Result<SqlValue> renderValue(const Setting& scalar) const override {
+        return penstock::renderValue(scalar, m_values);
+    }
 
     void progress(std::string_view text) override {
         // A new step shows at once. A count within a step, whose first word stays the same, can wait.
@@ -58,12 +69,14 @@ private:
     std::chrono::steady_clock::time_point m_shownAt;
 };
 
-Result<void> runTask(const WorkOrder& order, const AttemptFiles& files, const std::stop_token& stop, TaskReport& report) {
+Result<void> runTask(const WorkOrder& order, const AttemptFiles& files, const std::stop_token& stop,
+                     TaskReport& report) {
     WorkerHost host(order, files.progress(), stop);
     if (order.kind == "sql") {
         return SqlTask().run(order.settings, host, report);
     }
-    const std::unique_ptr<Task> task = order.kind == "check" ? std::make_unique<CheckTask>() : TRY(host.plugins().createTask(order.kind));
+    const std::unique_ptr<Task> task =
+        order.kind == "check" ? std::make_unique<CheckTask>() : TRY(host.plugins().createTask(order.kind));
     return task->run(order.settings[order.kind], host, report);
 }
 
@@ -88,13 +101,15 @@ Result<void> work(const Path& orderFile) {
     const WorkOrder order = TRY(WorkOrder::read(orderFile));
     const AttemptFiles files(order.project.layout(), order.run.id, order.taskName, order.attempt);
 
-    // The task's scratch files are gone by the time the result is written, so it fits even if they filled the disk.
+    // The task's scratch files are gone by the time the result is written, so it fits even if they filled the
+    // disk.
     AttemptResult result{Outcome::Succeeded};
     if (const auto done = runTask(order, files, stop, result.report); !done) {
         result.outcome = outcomeOf(done.error().kind);
         result.report.message = done.error().message;
     }
-    log::info("{}{}{}", nameOf(result.outcome), result.report.message.empty() ? "" : ": ", result.report.message);
+    log::info("{}{}{}", nameOf(result.outcome), result.report.message.empty() ? "" : ": ",
+              result.report.message);
     return writeResult(result, files.result());
 }
 

@@ -6,8 +6,8 @@
 
 namespace penstock {
 
-/// Turns SIGINT, SIGTERM and SIGHUP into something to read, for the rest of the process's life. Capture them before
-/// any thread starts. SIGHUP stays ignored if it was, as under nohup.
+/// Turns SIGINT, SIGTERM and SIGHUP into something to read, for the rest of the process's life. Capture them
+/// before any thread starts. SIGHUP stays ignored if it was, as under nohup.
 class StopSignals {
 public:
     static Result<StopSignals> capture();

@@ -6,8 +6,8 @@
 
 namespace penstock {
 
-/// Replaces secrets with `***` in text that arrives in pieces, wherever the pieces break. It needs only the standard
-/// library, since the shim is built with it.
+/// Replaces secrets with `***` in text that arrives in pieces, wherever the pieces break. It needs only the
+/// standard library, since the shim is built with it.
 class SecretMask {
 public:
     explicit SecretMask(std::vector<std::string> secrets);
@@ -23,7 +23,8 @@ private:
 
     std::vector<std::string> m_secrets;
     std::string m_held;
-    std::size_t m_maskedAhead = 0; ///< How much of the held text is the rest of a secret that is already replaced.
+    std::size_t m_maskedAhead =
+        0; ///< How much of the held text is the rest of a secret that is already replaced.
 };
 
 } // namespace penstock

@@ -23,7 +23,8 @@ public:
     Result<void> abandon(RunId id, Instant now);
 
     /// Newest first.
-    Result<std::vector<RunRecord>> runs(std::string_view pipeline, std::int64_t limit, RunId newest = INT64_MAX);
+    Result<std::vector<RunRecord>> runs(std::string_view pipeline, std::int64_t limit,
+                                        RunId newest = INT64_MAX);
     /// The pipeline of each run that has not ended, by the run's number.
     Result<std::map<RunId, std::string>> unfinishedRuns();
 

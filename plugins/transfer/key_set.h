@@ -17,7 +17,8 @@ struct KeyHash {
     auto operator<=>(const KeyHash&) const = default;
 };
 
-/// The keys of a load, in about 16 bytes each whatever their length. Add them all, seal it, then look them up.
+/// The keys of a load, in about 16 bytes each whatever their length. Add them all, seal it, then look them
+/// up.
 class KeySet {
 public:
     void add(const KeyHash& hash) { m_buckets[bucketOf(hash)].push_back(hash); }

@@ -11,7 +11,8 @@ Result<KeySplits> KeySplits::read(const Path& path) {
     }
     KeySplits splits;
     splits.m_entries.resize(bytes.size() / sizeof(Entry));
-    std::ranges::copy(std::as_bytes(std::span(bytes)), std::as_writable_bytes(std::span(splits.m_entries)).begin());
+    std::ranges::copy(std::as_bytes(std::span(bytes)),
+                      std::as_writable_bytes(std::span(splits.m_entries)).begin());
     return splits;
 }
 
@@ -19,7 +20,8 @@ Result<void> KeySplits::write(const Path& path) const {
     if (m_entries.empty() && !pathExists(path)) {
         return {};
     }
-    return replaceFile(path, {reinterpret_cast<const char*>(m_entries.data()), m_entries.size() * sizeof(Entry)},
+    return replaceFile(path,
+                       {reinterpret_cast<const char*>(m_entries.data()), m_entries.size() * sizeof(Entry)},
                        Durability::OnDisk);
 }
 

@@ -6,8 +6,9 @@
 
 namespace penstock {
 
-/// How each composite key with a `_` inside one of its parts divides into parts. The store keeps only the joined
-/// key, so without this an upsert of ("a", "b_c") would overwrite the row of an earlier load's ("a_b", "c").
+/// How each composite key with a `_` inside one of its parts divides into parts. The store keeps only the
+/// joined key, so without this an upsert of ("a", "b_c") would overwrite the row of an earlier load's ("a_b",
+/// "c").
 class KeySplits {
 public:
     /// A missing file holds none.

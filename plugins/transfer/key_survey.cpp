@@ -22,10 +22,12 @@ Result<void> forEachKey(const Load& load, Visit visit) {
     const auto all = TRY(load.engine.describe(load.relation));
     std::vector<std::string> quoted;
     for (const auto& name : load.target.key) {
-        const auto index = TRY(findColumn(all, name).within(fmt::format("the key of {} is not in {}", load.target.name, load.sourceName)));
+        const auto index = TRY(findColumn(all, name).within(
+            fmt::format("the key of {} is not in {}", load.target.name, load.sourceName)));
         quoted.push_back(load.engine.dialect().quoteName(all[index].name));
     }
-    const auto reader = TRY(load.engine.query(fmt::format("SELECT {} FROM {}", join(quoted, ", "), load.relation)));
+    const auto reader =
+        TRY(load.engine.query(fmt::format("SELECT {} FROM {}", join(quoted, ", "), load.relation)));
     const auto& columns = reader->columns();
     const auto encoder = TRY(RowEncoder::create(columns, load.target.key));
     TextBuffer text;
@@ -86,7 +88,8 @@ Result<KeySurvey> surveyKeys(const Load& load, const KeySplits& earlier) {
         ++survey.rowCount;
         if (!key.text) {
             if (++nullKeys <= static_cast<std::int64_t>(mostExamples)) {
-                nullExamples.push_back(fmt::format("{} in row {}", show(key.parts()), grouped(survey.rowCount)));
+                nullExamples.push_back(
+                    fmt::format("{} in row {}", show(key.parts()), grouped(survey.rowCount)));
             }
             return;
         }
@@ -104,12 +107,14 @@ Result<KeySurvey> surveyKeys(const Load& load, const KeySplits& earlier) {
     }
     if (const auto repeated = survey.keys.seal(); !repeated.empty()) {
         return refuse("{} has {} ({}), so nothing was written: {}", load.sourceName,
-                      counted(std::ssize(repeated), "duplicate key"), keyName, TRY(describeKeys(load, repeated)));
+                      counted(std::ssize(repeated), "duplicate key"), keyName,
+                      TRY(describeKeys(load, repeated)));
     }
     if (const auto clashes = survey.splits.merge(earlier); !clashes.empty()) {
-        return refuse("{} has {} ({}) that would overwrite the row of a different key from an earlier load, so nothing "
-                      "was written: {}",
-                      load.sourceName, counted(std::ssize(clashes), "key"), keyName, TRY(describeKeys(load, clashes)));
+        return refuse(
+            "{} has {} ({}) that would overwrite the row of a different key from an earlier load, so nothing "
+            "was written: {}",
+            load.sourceName, counted(std::ssize(clashes), "key"), keyName, TRY(describeKeys(load, clashes)));
     }
     return survey;
 }

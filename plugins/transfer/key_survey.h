@@ -12,8 +12,8 @@ struct KeySurvey {
     KeySplits splits;
 };
 
-/// Reads the key columns alone. Refuses, with examples, a NULL key, two rows with one key, and a key that joins to
-/// the same text as a different one in `earlier`. The result's splits include the earlier ones.
+/// Reads the key columns alone. Refuses, with examples, a NULL key, two rows with one key, and a key that
+/// joins to the same text as a different one in `earlier`. The result's splits include the earlier ones.
 Result<KeySurvey> surveyKeys(const Load& load, const KeySplits& earlier);
 
 } // namespace penstock

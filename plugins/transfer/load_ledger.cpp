@@ -25,11 +25,13 @@ Result<LoadLedger> LoadLedger::open(const ServedTable& table, Host& host) {
     std::optional<RunStamp> lastRun;
     if (const auto text = TRY(readFileIfAny(path))) {
         const auto read = [](const Json& json) {
-            return json.at("format").as_int64() > format ? std::nullopt : std::optional(stampFromJson(json.at("run")));
+            return json.at("format").as_int64() > format ? std::nullopt
+                                                         : std::optional(stampFromJson(json.at("run")));
         };
         lastRun = TRY(readJson(*text, read).within(path.native()));
         if (!lastRun) {
-            return refuse("{} was written by a newer version of Penstock; upgrade to load this table", path.string());
+            return refuse("{} was written by a newer version of Penstock; upgrade to load this table",
+                          path.string());
         }
     }
     return LoadLedger(std::move(folder), std::move(lock), lastRun);
@@ -37,7 +39,8 @@ Result<LoadLedger> LoadLedger::open(const ServedTable& table, Host& host) {
 
 Result<void> LoadLedger::begin(const RunStamp& run, const KeySplits& splits) const {
     TRY(splits.write(m_folder / "splits"));
-    return replaceFile(m_folder / fileName, toText(JsonObject{{"format", format}, {"run", toJson(run)}}), Durability::OnDisk);
+    return replaceFile(m_folder / fileName, toText(JsonObject{{"format", format}, {"run", toJson(run)}}),
+                       Durability::OnDisk);
 }
 
 } // namespace penstock

@@ -12,7 +12,9 @@ class TransferPlugin final : public QObject, public Plugin {
     Q_INTERFACES(penstock::Plugin)
 
 public:
-    Result<std::unique_ptr<Task>> createTask(std::string_view /*kind*/) override { return std::make_unique<TransferTask>(); }
+    Result<std::unique_ptr<Task>> createTask(std::string_view /*kind*/) override {
+        return std::make_unique<TransferTask>();
+    }
 };
 
 } // namespace penstock

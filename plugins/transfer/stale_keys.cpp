@@ -2,10 +2,12 @@
 
 namespace penstock {
 
-Result<std::vector<std::string>> findStaleKeys(const Load& load, const KeySurvey& source, const Limit& maxDelete) {
+Result<std::vector<std::string>> findStaleKeys(const Load& load, const KeySurvey& source,
+                                               const Limit& maxDelete) {
     const RunContext& run = load.host.run();
     if (source.rowCount == 0 && !run.allows(Guard::Empty)) {
-        return refuse("{} is empty, and a sync would delete every row of {}; nothing was written. --allow empty does it anyway",
+        return refuse("{} is empty, and a sync would delete every row of {}; nothing was written. --allow "
+                      "empty does it anyway",
                       load.sourceName, load.target.name);
     }
 
@@ -33,11 +35,13 @@ Result<std::vector<std::string>> findStaleKeys(const Load& load, const KeySurvey
     stale.erase(std::ranges::unique(stale).begin(), stale.end());
 
     const std::int64_t deletes = std::ssize(stale);
-    if (source.rowCount > 0 && maxDelete.isExceededBy(deletes, kept + deletes) && !run.allows(Guard::Deletes)) {
-        return refuse("a sync from {} would delete {} of the {} of {} ({}), above the max_delete of {}; nothing was "
-                      "written. --allow deletes does it anyway",
-                      load.sourceName, grouped(deletes), counted(kept + deletes, "row"), load.target.name,
-                      formatShare(deletes, kept + deletes), maxDelete.text());
+    if (source.rowCount > 0 && maxDelete.isExceededBy(deletes, kept + deletes) &&
+        !run.allows(Guard::Deletes)) {
+        return refuse(
+            "a sync from {} would delete {} of the {} of {} ({}), above the max_delete of {}; nothing was "
+            "written. --allow deletes does it anyway",
+            load.sourceName, grouped(deletes), counted(kept + deletes, "row"), load.target.name,
+            formatShare(deletes, kept + deletes), maxDelete.text());
     }
     return stale;
 }

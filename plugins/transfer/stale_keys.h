@@ -5,8 +5,9 @@
 
 namespace penstock {
 
-/// The keys in the store that the source no longer has, which a sync deletes. Refuses an empty source, and more
-/// deletes than `maxDelete`, unless the run allows it.
-Result<std::vector<std::string>> findStaleKeys(const Load& load, const KeySurvey& source, const Limit& maxDelete);
+/// The keys in the store that the source no longer has, which a sync deletes. Refuses an empty source, and
+/// more deletes than `maxDelete`, unless the run allows it.
+Result<std::vector<std::string>> findStaleKeys(const Load& load, const KeySurvey& source,
+                                               const Limit& maxDelete);
 
 } // namespace penstock

@@ -82,7 +82,8 @@ Result<void> writeRows(const Load& load, std::int64_t expectedRows, TransferCoun
                 TRY(send());
             }
         }
-        load.host.progress(fmt::format("wrote {} of {}", grouped(counts.written), counted(expectedRows, "row")));
+        load.host.progress(
+            fmt::format("wrote {} of {}", grouped(counts.written), counted(expectedRows, "row")));
     }
     TRY(send());
     TRY(window.waitUntil(0));
@@ -100,8 +101,10 @@ Result<void> deleteRows(const Load& load, std::vector<std::string> keys, Transfe
         const auto some = rest.first(std::min(rest.size(), keysPerDelete));
         rest = rest.subspan(some.size());
         auto done = TRY(window.next(some.size()));
-        load.store.remove({std::move_iterator(some.begin()), std::move_iterator(some.end())}, deadlineIn(storeTimeout), std::move(done));
-        load.host.progress(fmt::format("deleted {} of {}", grouped(counts.deleted), counted(std::ssize(keys), "row")));
+        load.store.remove({std::move_iterator(some.begin()), std::move_iterator(some.end())},
+                          deadlineIn(storeTimeout), std::move(done));
+        load.host.progress(
+            fmt::format("deleted {} of {}", grouped(counts.deleted), counted(std::ssize(keys), "row")));
     }
     return window.waitUntil(0);
 }

@@ -8,14 +8,16 @@
 namespace penstock {
 namespace {
 
-Result<void> checkOrder(const RunContext& run, const ServedTable& target, const LoadLedger& ledger, bool isSync) {
+Result<void> checkOrder(const RunContext& run, const ServedTable& target, const LoadLedger& ledger,
+                        bool isSync) {
     const auto& last = ledger.lastRun();
     auto allowed = last ? run.mayReplace(target.name, *last) : Result<void>();
     if (allowed || isSync || !last) {
         return allowed;
     }
     // Skipping would lose rows that only this date has.
-    return refuse("{0} already holds rows for {1}, and an upsert for {2} would put older values over them. To replay the "
+    return refuse("{0} already holds rows for {1}, and an upsert for {2} would put older values over them. "
+                  "To replay the "
                   "dates in order, run {3} with --date {2} --allow older, then for each later date up to {1}",
                   target.name, formatDate(last->date), formatDate(run.date), run.pipeline);
 }
@@ -35,7 +37,8 @@ Result<void> openSource(const Setting& from, Load& load) {
     return requireApproved(TRY(load.engine.versionsRead()), load.host.upstream());
 }
 
-Result<void> send(const Load& load, std::int64_t rowCount, std::vector<std::string> stale, TransferCounts& counts) {
+Result<void> send(const Load& load, std::int64_t rowCount, std::vector<std::string> stale,
+                  TransferCounts& counts) {
     TRY(writeRows(load, rowCount, counts));
     TRY(load.engine.versionsRead());
     TRY(deleteRows(load, std::move(stale), counts));

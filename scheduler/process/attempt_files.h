@@ -4,7 +4,8 @@
 
 namespace penstock {
 
-/// The files through which an attempt's processes and their owner talk. Only the log and status outlast the attempt.
+/// The files through which an attempt's processes and their owner talk. Only the log and status outlast the
+/// attempt.
 class AttemptFiles {
 public:
     AttemptFiles(const ProjectLayout& layout, RunId run, std::string_view task, int attempt)

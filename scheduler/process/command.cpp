@@ -42,7 +42,8 @@ std::set<Secret> allSecrets(const Project& project) {
 
 } // namespace
 
-Result<Command> userCommand(const Project& project, const RunContext& run, const TaskSpec& task, int attempt) {
+Result<Command> userCommand(const Project& project, const RunContext& run, const TaskSpec& task,
+                            int attempt) {
     const Path& folder = project.settings.layout().folder;
     const TemplateValues values = TemplateValues::of(run);
     Variables variables = ownVariables();

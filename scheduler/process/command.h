@@ -10,8 +10,8 @@ struct Command {
     std::vector<std::string> environment; ///< `NAME=value`
 };
 
-/// The command of a `run` task. Its environment is this process's, less every secret of the project, with the run's
-/// `PENSTOCK_` variables and the task's `env`.
+/// The command of a `run` task. Its environment is this process's, less every secret of the project, with the
+/// run's `PENSTOCK_` variables and the task's `env`.
 Result<Command> userCommand(const Project& project, const RunContext& run, const TaskSpec& task, int attempt);
 
 /// The worker for any other task. Of the project's secrets, its environment holds only the connections'.

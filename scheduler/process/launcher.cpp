@@ -53,8 +53,9 @@ Result<pid_t> spawnShim(Command command, const Path& folder, int secrets, int lo
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
 
     pid_t pid = 0;
-    const int error = ::posix_spawn(&pid, command.arguments[0].c_str(), &actions, &attributes,
-                                    pointersTo(command.arguments).data(), pointersTo(command.environment).data());
+    const int error =
+        ::posix_spawn(&pid, command.arguments[0].c_str(), &actions, &attributes,
+                      pointersTo(command.arguments).data(), pointersTo(command.environment).data());
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return error == 0 ? Result<pid_t>(pid) : fileFailure("start", command.arguments[0], error);
@@ -83,10 +84,11 @@ Launcher::~Launcher() {
 void Launcher::start(const RunRecord& run, const Pipeline& pipeline, std::size_t task) {
     const TaskSpec& spec = pipeline.tasks[task];
     const auto secrets = readableSecrets(m_project);
-    Running attempt{.files = {m_project.settings.layout(), run.context.id, spec.name, run.tasks[task].attempts},
-                    .timeout = spec.timeout,
-                    .mask = SecretMask(secrets),
-                    .isWorker = !spec.isCommand()};
+    Running attempt{
+        .files = {m_project.settings.layout(), run.context.id, spec.name, run.tasks[task].attempts},
+        .timeout = spec.timeout,
+        .mask = SecretMask(secrets),
+        .isWorker = !spec.isCommand()};
     const auto started = [&]() -> Result<void> {
         TRY(createFolders(attempt.files.log().parent_path()));
         return spawn(TRY(commandFor(run, pipeline, task, attempt.files)), secrets, attempt);
@@ -138,8 +140,14 @@ Result<Command> Launcher::commandFor(const RunRecord& run, const Pipeline& pipel
         std::ranges::copy(run.tasks[ancestor].report.approved, std::back_inserter(upstream.approved));
         std::ranges::copy(run.tasks[ancestor].report.written, std::back_inserter(upstream.written));
     }
-    const WorkOrder order{m_project.settings, run.context, spec.name, attempt, spec.kind, spec.settings,
-                          spec.settings["connection"].textOr(pipeline.connection), std::move(upstream)};
+    const WorkOrder order{m_project.settings,
+                          run.context,
+                          spec.name,
+                          attempt,
+                          spec.kind,
+                          spec.settings,
+                          spec.settings["connection"].textOr(pipeline.connection),
+                          std::move(upstream)};
     TRY(order.write(files.order()));
     return workerCommand(m_project, m_program, files.order());
 }
@@ -147,10 +155,12 @@ Result<Command> Launcher::commandFor(const RunRecord& run, const Pipeline& pipel
 Result<void> Launcher::spawn(Command command, std::span<const std::string> secrets, Running& attempt) const {
     attempt.program = command.arguments.front();
     command.arguments.insert(command.arguments.begin(),
-                             {m_program.parent_path() / "penstock-shim", attempt.files.status(), attempt.files.log(),
-                              std::to_string(attempt.timeout.value_or(0ms).count()), std::to_string(::getpid())});
+                             {m_program.parent_path() / "penstock-shim", attempt.files.status(),
+                              attempt.files.log(), std::to_string(attempt.timeout.value_or(0ms).count()),
+                              std::to_string(::getpid())});
     const Descriptor memory = TRY(secretsInMemory(secrets));
-    attempt.shim = TRY(spawnShim(std::move(command), m_project.settings.layout().folder, memory.get(), m_lock.descriptor()));
+    attempt.shim = TRY(
+        spawnShim(std::move(command), m_project.settings.layout().folder, memory.get(), m_lock.descriptor()));
     attempt.watch = Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, attempt.shim, 0)));
     if (!attempt.watch) {
         const Failure failure = fileFailure("watch", "the task's process");
@@ -192,7 +202,8 @@ Result<AttemptResult> Launcher::collect(const Running& attempt) {
         return ending(Outcome::Cancelled, "it was stopped");
     }
     const std::string line = attempt.files.lastLogLine();
-    const std::string how = words.front() == shim::killed ? "killed by " + signalName(number) : fmt::format("exit status {}", number);
+    const std::string how = words.front() == shim::killed ? "killed by " + signalName(number)
+                                                          : fmt::format("exit status {}", number);
     return fail("{}{}{}", how, line.empty() ? "" : ": ", line);
 }
 

@@ -17,7 +17,8 @@ public:
         AttemptResult result; ///< With secrets masked.
     };
 
-    /// `program` is `penstock`, which has the shim beside it. Shims share `lock`. The references must outlive this.
+    /// `program` is `penstock`, which has the shim beside it. Shims share `lock`. The references must outlive
+    /// this.
     Launcher(const Project& project, Path program, const FileLock& lock)
         : m_project(project), m_program(std::move(program)), m_lock(lock) {}
     Launcher(Launcher&&) = delete;
@@ -42,7 +43,8 @@ private:
         Descriptor watch{};
     };
 
-    Result<Command> commandFor(const RunRecord& run, const Pipeline& pipeline, std::size_t task, const AttemptFiles& files) const;
+    Result<Command> commandFor(const RunRecord& run, const Pipeline& pipeline, std::size_t task,
+                               const AttemptFiles& files) const;
     Result<void> spawn(Command command, std::span<const std::string> secrets, Running& attempt) const;
     static Result<AttemptResult> collect(const Running& attempt);
     void finish(TaskRef task, Running attempt, Result<AttemptResult> result);

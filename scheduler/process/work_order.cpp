@@ -40,7 +40,8 @@ Result<std::optional<AttemptResult>> readResult(const Path& file) {
         return std::nullopt;
     }
     return readJson(*text, [](const Json& json) {
-        return std::optional(AttemptResult{enumAt<Outcome>(json, "outcome"), reportFromJson(json.at("report"))});
+        return std::optional(
+            AttemptResult{enumAt<Outcome>(json, "outcome"), reportFromJson(json.at("report"))});
     });
 }
 

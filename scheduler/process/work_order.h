@@ -4,8 +4,8 @@
 
 namespace penstock {
 
-/// All that a worker needs for one attempt. It holds the project's files as they were when the run began, with
-/// secrets as references.
+/// All that a worker needs for one attempt. It holds the project's files as they were when the run began,
+/// with secrets as references.
 struct WorkOrder {
     ProjectSettings project;
     RunContext run;

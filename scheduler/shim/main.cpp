@@ -11,6 +11,7 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
+#include <tuple>
 #include <unistd.h>
 
 namespace penstock::shim {
@@ -67,7 +68,8 @@ public:
                 continue;
             }
             std::array<pollfd, 2> watched{{{m_output, POLLIN, 0}, {m_signals, POLLIN, 0}}};
-            ::poll(watched.data(), watched.size(), static_cast<int>(std::min<std::chrono::milliseconds>(left, 24h).count()));
+            ::poll(watched.data(), watched.size(),
+                   static_cast<int>(std::min<std::chrono::milliseconds>(left, 24h).count()));
             copyOutput();
             signalfd_siginfo signal{};
             if (::read(m_signals, &signal, sizeof signal) > 0 && signal.ssi_signo != SIGCHLD) {
@@ -97,7 +99,8 @@ private:
         // A group of its own keeps a script's `kill 0` from reaching the shim.
         posix_spawnattr_t attributes;
         posix_spawnattr_init(&attributes);
-        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+        posix_spawnattr_setflags(&attributes,
+                                 POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
         sigset_t all;
         sigfillset(&all);
         posix_spawnattr_setsigdefault(&attributes, &all);
@@ -115,7 +118,8 @@ private:
         pid_t pid = 0;
         while ((pid = ::waitpid(-1, &status, WNOHANG)) > 0) {
             if (pid == m_child && m_ending.empty()) {
-                m_ending = WIFEXITED(status) ? endingLine(exited, WEXITSTATUS(status)) : endingLine(killed, WTERMSIG(status));
+                m_ending = WIFEXITED(status) ? endingLine(exited, WEXITSTATUS(status))
+                                             : endingLine(killed, WTERMSIG(status));
                 m_alarm = Clock::now() + timeForLeftovers;
             }
         }
@@ -166,7 +170,8 @@ int watchSignals() {
     return ::signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-int run(const char* statusFile, const char* logFile, std::chrono::milliseconds timeout, long owner, char** command) {
+int run(const char* statusFile, const char* logFile, std::chrono::milliseconds timeout, long owner,
+        char** command) {
     const int signals = watchSignals();
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     ::prctl(PR_SET_PDEATHSIG, owner != 0 ? SIGTERM : 0);

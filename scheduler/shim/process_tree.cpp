@@ -63,7 +63,8 @@ void signalDescendants(int signal) {
 std::string ownIdentity() {
     constexpr int startTimeField = 22;
     const std::string boot = readProcFile("sys/kernel/random/boot_id");
-    return std::to_string(::getpid()) + " " + statField("self", startTimeField) + " " + boot.substr(0, boot.find('\n'));
+    return std::to_string(::getpid()) + " " + statField("self", startTimeField) + " " +
+           boot.substr(0, boot.find('\n'));
 }
 
 } // namespace penstock::shim

@@ -7,8 +7,9 @@
 // Runs one attempt, and ends only when every process that the attempt started has. A timeout of 0 is none.
 // SIGTERM, or the death of OWNER_PID (the shim's parent; 0 for none), stops the attempt.
 //
-// Creating the status file claims the attempt: if it exists, nothing is run. Its first line is the shim's identity,
-// `PID START_TICKS BOOT_ID`. Its second, written at the end, is one of the words below and a number.
+// Creating the status file claims the attempt: if it exists, nothing is run. Its first line is the shim's
+// identity, `PID START_TICKS BOOT_ID`. Its second, written at the end, is one of the words below and a
+// number.
 namespace penstock::shim {
 
 constexpr std::string_view exited = "exited";       // With this status.

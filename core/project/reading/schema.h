@@ -11,8 +11,8 @@ namespace penstock {
 using CheckFormat = std::function<Result<void>(std::string_view format, const Setting& value)>;
 
 /// Checks settings against this subset of JSON Schema: type, enum, format, minimum, maximum, minLength,
-/// items, minItems, maxItems, uniqueItems, properties, additionalProperties, propertyNames, required, minProperties,
-/// maxProperties, anyOf (the first choice of the value's shape) and `$ref` into `$defs`.
+/// items, minItems, maxItems, uniqueItems, properties, additionalProperties, propertyNames, required,
+/// minProperties, maxProperties, anyOf (the first choice of the value's shape) and `$ref` into `$defs`.
 ///
 /// Any scalar is a string, and an empty value is an empty map or list.
 class SchemaChecker {

@@ -8,7 +8,8 @@
 namespace penstock {
 namespace {
 
-/// Runs calls on the file in order, on a thread of its own. A local file always answers, so deadlines do not apply.
+/// Runs calls on the file in order, on a thread of its own. A local file always answers, so deadlines do not
+/// apply.
 class EmbeddedTable final : public RowTable {
 public:
     explicit EmbeddedTable(RowFile file)

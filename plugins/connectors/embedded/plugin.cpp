@@ -12,7 +12,9 @@ class EmbeddedPlugin final : public QObject, public Plugin {
     Q_INTERFACES(penstock::Plugin)
 
 public:
-    Result<std::unique_ptr<Connection>> openConnection(const ConnectionContext& context) override { return openEmbeddedStore(context); }
+    Result<std::unique_ptr<Connection>> openConnection(const ConnectionContext& context) override {
+        return openEmbeddedStore(context);
+    }
 };
 
 } // namespace penstock

@@ -10,7 +10,8 @@ std::int64_t nowMs() {
 } // namespace
 
 Result<RowFile> RowFile::open(const Path& path, std::optional<Duration> ttl) {
-    // Rows are appended in the order they come, so a load in any key order scatters writes over the index alone.
+    // Rows are appended in the order they come, so a load in any key order scatters writes over the index
+    // alone.
     static const std::vector<std::string> migrations{
         "CREATE TABLE rows (key TEXT NOT NULL UNIQUE, expires INTEGER, value TEXT NOT NULL) STRICT;"
         "CREATE INDEX rows_by_expiry ON rows (expires) WHERE expires IS NOT NULL"};
@@ -29,7 +30,8 @@ Result<RowTable::Values> RowFile::get(std::span<const std::string> keys) {
     };
     for (const std::string& key : keys) {
         values.emplace_back();
-        TRY(m_database.run("SELECT value FROM rows WHERE key = ? AND (expires IS NULL OR expires > ?)", {key, nowMs()}, keep));
+        TRY(m_database.run("SELECT value FROM rows WHERE key = ? AND (expires IS NULL OR expires > ?)",
+                           {key, nowMs()}, keep));
     }
     return values;
 }
@@ -38,12 +40,13 @@ Result<RowTable::KeyPage> RowFile::listKeys(const std::string& cursor) {
     constexpr std::int64_t keysPerPage = 10'000;
     RowTable::KeyPage page;
     // The `+` keeps SQLite on the index of keys, so that it reads no values.
-    TRY(m_database.run("SELECT key FROM rows WHERE key >= ? AND +rowid NOT IN (SELECT rowid FROM rows WHERE expires <= ?) "
-                       "ORDER BY key LIMIT ?",
-                       {cursor, nowMs(), keysPerPage + 1}, [&](const SqliteRow& row) -> Result<void> {
-                           page.keys.emplace_back(row.text(0));
-                           return {};
-                       }));
+    TRY(m_database.run(
+        "SELECT key FROM rows WHERE key >= ? AND +rowid NOT IN (SELECT rowid FROM rows WHERE expires <= ?) "
+        "ORDER BY key LIMIT ?",
+        {cursor, nowMs(), keysPerPage + 1}, [&](const SqliteRow& row) -> Result<void> {
+            page.keys.emplace_back(row.text(0));
+            return {};
+        }));
     if (std::ssize(page.keys) > keysPerPage) {
         page.next = std::move(page.keys.back());
         page.keys.pop_back();
@@ -55,9 +58,10 @@ Result<void> RowFile::put(const RowBlock& rows) {
     const Sqlite::Value expires = m_ttl ? Sqlite::Value(nowMs() + m_ttl->count()) : nullptr;
     return write([&]() -> Result<void> {
         for (std::size_t row = 0; row < rows.rowCount(); ++row) {
-            TRY(m_database.run("INSERT INTO rows VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET expires = ?2, value = ?3 "
-                               "WHERE expires IS NOT ?2 OR value <> ?3",
-                               {rows.key(row), expires, rows.value(row)}));
+            TRY(m_database.run(
+                "INSERT INTO rows VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET expires = ?2, value = ?3 "
+                "WHERE expires IS NOT ?2 OR value <> ?3",
+                {rows.key(row), expires, rows.value(row)}));
         }
         return {};
     });

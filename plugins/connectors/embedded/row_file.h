@@ -13,7 +13,8 @@ public:
     Result<RowTable::Values> get(std::span<const std::string> keys);
     Result<RowTable::KeyPage> listKeys(const std::string& cursor);
 
-    /// Writes join one transaction, which `commit` ends. After one fails, all fail until then, and none is kept.
+    /// Writes join one transaction, which `commit` ends. After one fails, all fail until then, and none is
+    /// kept.
     Result<void> put(const RowBlock& rows);
     Result<void> remove(std::span<const std::string> keys);
     Result<void> commit();

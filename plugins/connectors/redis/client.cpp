@@ -40,7 +40,8 @@ struct Link {
     std::size_t sentCalls = 0; ///< From the front of the queue.
     bool isConnected = false;
     bool isWriting = false;
-    /// Until the greeting is answered nothing else is sent: after a failed SELECT, it would reach the wrong database.
+    /// Until the greeting is answered nothing else is sent: after a failed SELECT, it would reach the wrong
+    /// database.
     bool isGreeted = false;
 };
 
@@ -72,7 +73,7 @@ private:
     // Wraps a handler so that it runs only on success, and only while its link is the current one.
     template <typename Handler>
     auto onLink(Handler handler) {
-        return [this, link = m_link, handler](const ErrorCode& error, const auto&... results) {
+        return [this, link = m_link, handler](const ErrorCode& error, const auto&... results) -> void {
             if (link == m_link && error) {
                 drop(unreachable(error == asio::error::eof ? "it closed the connection" : error.message()));
             } else if (link == m_link) {
@@ -95,10 +96,11 @@ private:
             read();
             write();
         });
-        m_link->resolver.async_resolve(host, m_server.address.substr(colon + 1),
-                                       onLink([this, connected](const tcp::resolver::results_type& endpoints) {
-                                           asio::async_connect(m_link->socket, endpoints, connected);
-                                       }));
+        m_link->resolver.async_resolve(
+            host, m_server.address.substr(colon + 1),
+            onLink([this, connected](const tcp::resolver::results_type& endpoints) {
+                asio::async_connect(m_link->socket, endpoints, connected);
+            }));
     }
 
     Call greeting() {
@@ -112,7 +114,8 @@ private:
             commands->add({"SELECT", std::to_string(m_server.database)});
         }
         commands->add({"PING"});
-        return {commands, deadlineIn(connectTimeout), [this, link = m_link](const Result<RedisReplies>& replies) {
+        return {commands, deadlineIn(connectTimeout),
+                [this, link = m_link](const Result<RedisReplies>& replies) {
                     link->isGreeted = replies.has_value();
                     if (!replies && link == m_link) {
                         drop({Error::Kind::Unreachable, replies.error().message});
@@ -173,7 +176,8 @@ private:
         m_deadlines.erase(m_deadlines.find(call.deadline));
         for (const auto& reply : call.replies.list) {
             if (reply->type == REDIS_REPLY_ERROR) {
-                call.done(fail("Redis at {} answered: {}", m_server.address, printable({reply->str, reply->len})));
+                call.done(
+                    fail("Redis at {} answered: {}", m_server.address, printable({reply->str, reply->len})));
                 return;
             }
         }
@@ -203,7 +207,8 @@ private:
     }
 
     Error unreachable(std::string_view reason) const {
-        return {Error::Kind::Unreachable, fmt::format("cannot reach Redis at {}: {}", m_server.address, reason)};
+        return {Error::Kind::Unreachable,
+                fmt::format("cannot reach Redis at {}: {}", m_server.address, reason)};
     }
 
     void drop(const Error& error) {

@@ -20,7 +20,8 @@ struct RedisReplies {
     };
 
     std::vector<std::unique_ptr<redisReply, Free>> list{}; ///< One for each command. None is an error.
-    /// Which connection carried them. Between two connections the server may have restarted and lost its data.
+    /// Which connection carried them. Between two connections the server may have restarted and lost its
+    /// data.
     std::int64_t connection = 0;
 };
 
@@ -32,8 +33,8 @@ public:
     /// Fails what is unanswered, and waits for its callbacks.
     ~RedisClient();
 
-    /// An error reply to any of the commands fails the call. A missed deadline fails every unanswered call, as
-    /// `Unreachable`. Nothing is ever sent twice.
+    /// An error reply to any of the commands fails the call. A missed deadline fails every unanswered call,
+    /// as `Unreachable`. Nothing is ever sent twice.
     void send(RedisCommands commands, Deadline deadline, Done<RedisReplies> done);
 
 private:

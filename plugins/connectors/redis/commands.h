@@ -8,7 +8,8 @@
 
 namespace penstock {
 
-/// Commands in Redis's wire format, to be sent together. Arguments are counted bytes, so any text is safe in one.
+/// Commands in Redis's wire format, to be sent together. Arguments are counted bytes, so any text is safe in
+/// one.
 class RedisCommands {
 public:
     void reserve(std::size_t bytes) { m_bytes.room(bytes); }

@@ -12,7 +12,9 @@ class RedisPlugin final : public QObject, public Plugin {
     Q_INTERFACES(penstock::Plugin)
 
 public:
-    Result<std::unique_ptr<Connection>> openConnection(const ConnectionContext& context) override { return openRedis(context); }
+    Result<std::unique_ptr<Connection>> openConnection(const ConnectionContext& context) override {
+        return openRedis(context);
+    }
 };
 
 } // namespace penstock

@@ -20,19 +20,25 @@ std::string_view textOf(const redisReply& reply) {
 class RedisTable final : public RowTable {
 public:
     RedisTable(const RedisServer& server, const ServedTable& table)
-        : m_prefix(fmt::format("{}.{}:", table.storeName, table.family)), m_address(server.address),
-          m_ttlMs(table.ttl ? std::to_string(table.ttl->count()) : ""), m_client(server) {}
+        : m_prefix(fmt::format("{}.{}:", table.storeName, table.family)),
+          m_address(server.address),
+          m_ttlMs(table.ttl ? std::to_string(table.ttl->count()) : ""),
+          m_client(server) {}
 
     void get(std::vector<std::string> keys, Deadline deadline, Done<Values> done) override {
-        ask(forKeys("MGET", keys), deadline, std::move(done), [count = keys.size()](const RedisReplies& replies) -> Result<Values> {
-            Values values;
-            for (const auto& reply : replies.list) {
-                for (const redisReply* value : elementsOf(*reply)) {
-                    values.push_back(value->type == REDIS_REPLY_NIL ? std::nullopt : std::optional<std::string>(textOf(*value)));
+        ask(forKeys("MGET", keys), deadline, std::move(done),
+            [count = keys.size()](const RedisReplies& replies) -> Result<Values> {
+                Values values;
+                for (const auto& reply : replies.list) {
+                    for (const redisReply* value : elementsOf(*reply)) {
+                        values.push_back(value->type == REDIS_REPLY_NIL
+                                             ? std::nullopt
+                                             : std::optional<std::string>(textOf(*value)));
+                    }
                 }
-            }
-            return values.size() == count ? Result<Values>(std::move(values)) : fail("Redis's answer to MGET is not whole");
-        });
+                return values.size() == count ? Result<Values>(std::move(values))
+                                              : fail("Redis's answer to MGET is not whole");
+            });
     }
 
     void put(RowBlock rows, Deadline deadline, Done<void> done) override {
@@ -65,20 +71,21 @@ public:
         RedisCommands commands;
         // Names of tables and families hold no character that is special in a pattern.
         commands.add({"SCAN", cursor.empty() ? "0" : cursor, "MATCH", m_prefix + "*", "COUNT", keysPerScan});
-        ask(std::move(commands), deadline, std::move(done), [this](const RedisReplies& replies) -> Result<KeyPage> {
-            const auto parts = elementsOf(*replies.list.front());
-            if (parts.size() != 2) {
-                return fail("Redis's answer to SCAN is not a cursor and keys");
-            }
-            KeyPage page;
-            for (const redisReply* key : elementsOf(*parts[1])) {
-                page.keys.emplace_back(textOf(*key).substr(std::min(m_prefix.size(), key->len)));
-            }
-            if (textOf(*parts[0]) != "0") {
-                page.next = textOf(*parts[0]);
-            }
-            return page;
-        });
+        ask(std::move(commands), deadline, std::move(done),
+            [this](const RedisReplies& replies) -> Result<KeyPage> {
+                const auto parts = elementsOf(*replies.list.front());
+                if (parts.size() != 2) {
+                    return fail("Redis's answer to SCAN is not a cursor and keys");
+                }
+                KeyPage page;
+                for (const redisReply* key : elementsOf(*parts[1])) {
+                    page.keys.emplace_back(textOf(*key).substr(std::min(m_prefix.size(), key->len)));
+                }
+                if (textOf(*parts[0]) != "0") {
+                    page.next = textOf(*parts[0]);
+                }
+                return page;
+            });
     }
 
     void barrier(Deadline deadline, Done<void> done) override {
@@ -105,16 +112,18 @@ private:
 
     template <typename T, typename Read>
     void ask(RedisCommands commands, Deadline deadline, Done<T> done, Read read) {
-        m_client.send(std::move(commands), deadline, [done = std::move(done), read](const Result<RedisReplies>& replies) {
-            done(replies ? read(*replies) : Failure(replies.error()));
-        });
+        m_client.send(std::move(commands), deadline,
+                      [done = std::move(done), read](const Result<RedisReplies>& replies) {
+                          done(replies ? read(*replies) : Failure(replies.error()));
+                      });
     }
 
     void write(RedisCommands commands, Deadline deadline, Done<void> done) {
-        m_client.send(std::move(commands), deadline, [this, done = std::move(done)](const Result<RedisReplies>& replies) {
-            noteWrite(replies);
-            done(replies ? Result<void>() : Failure(replies.error()));
-        });
+        m_client.send(std::move(commands), deadline,
+                      [this, done = std::move(done)](const Result<RedisReplies>& replies) {
+                          noteWrite(replies);
+                          done(replies ? Result<void>() : Failure(replies.error()));
+                      });
     }
 
     void noteWrite(const Result<RedisReplies>& replies) {
@@ -123,10 +132,13 @@ private:
         }
         if (!replies) {
             m_doubt = replies.error();
-        } else if (std::exchange(m_writtenOn, replies->connection).value_or(replies->connection) != replies->connection) {
-            m_doubt = {Error::Kind::Unreachable,
-                       fmt::format("the connection to Redis at {} was lost between writes, and the earlier ones may "
-                                   "have been lost with it", m_address)};
+        } else if (std::exchange(m_writtenOn, replies->connection).value_or(replies->connection) !=
+                   replies->connection) {
+            m_doubt = {
+                Error::Kind::Unreachable,
+                fmt::format("the connection to Redis at {} was lost between writes, and the earlier ones may "
+                            "have been lost with it",
+                            m_address)};
         }
     }
 

@@ -10,17 +10,22 @@ std::optional<std::string> missingName(std::string_view message) {
     constexpr std::string_view opening = " with name ";
     const auto start = message.find(opening);
     const auto end = message.find(" does not exist");
-    const bool isAboutTable = message.starts_with("Catalog Error: Table") || message.starts_with("Catalog Error: Schema");
+    const bool isAboutTable =
+        message.starts_with("Catalog Error: Table") || message.starts_with("Catalog Error: Schema");
     if (!isAboutTable || start >= end || end == std::string_view::npos) {
         return std::nullopt;
     }
-    return toLower(replaceAll(message.substr(start + opening.size(), end - start - opening.size()), "\"", ""));
+    return toLower(
+        replaceAll(message.substr(start + opening.size(), end - start - opening.size()), "\"", ""));
 }
 
 } // namespace
 
 Catalog::Catalog(const ConnectionContext& context, DuckDatabase& database, const ScratchFolder& scratch)
-    : m_context(context), m_database(database), m_scratch(scratch), m_shared(context.projectFolder / "warehouse"),
+    : m_context(context),
+      m_database(database),
+      m_scratch(scratch),
+      m_shared(context.projectFolder / "warehouse"),
       m_ofRun(context.runFolder.value_or(scratch.path()) / "warehouse") {
     for (const Source& source : context.sources) {
         m_sources[canonicalName(source.table)] = &source;
@@ -30,7 +35,8 @@ Catalog::Catalog(const ConnectionContext& context, DuckDatabase& database, const
 Result<void> Catalog::attach(const Script& script) {
     for (const TableName& table : TRY(allTables())) {
         const TableName name = canonicalName(table);
-        const bool isOpen = m_openTables.contains(name) || m_openSources.contains(name) || m_failures.contains(name);
+        const bool isOpen =
+            m_openTables.contains(name) || m_openSources.contains(name) || m_failures.contains(name);
         if (isOpen || !(script.needsEveryTable || script.mentioned.contains(name))) {
             continue;
         }
@@ -49,11 +55,14 @@ Result<void> Catalog::attachOne(const TableName& table) {
     const auto createView = [&](const std::string& select) -> Result<void> {
         TRY(createSchema(table));
         const TableName qualified{table.schema.empty() ? name.schema : table.schema, table.name};
-        return m_database.run(fmt::format("CREATE VIEW memory.{} AS {}", standardDialect().quoteTable(qualified), select));
+        return m_database.run(
+            fmt::format("CREATE VIEW memory.{} AS {}", standardDialect().quoteTable(qualified), select));
     };
     if (const auto source = m_sources.find(name); source != m_sources.end()) {
-        const SourcePlaces places{m_context.projectFolder, m_context.stateFolder / "cache", m_scratch.plainPath() / uniqueName()};
-        OpenSource opened = TRY(openSource(*source->second, places, m_context.zone, m_database, m_context.stop));
+        const SourcePlaces places{m_context.projectFolder, m_context.stateFolder / "cache",
+                                  m_scratch.plainPath() / uniqueName()};
+        OpenSource opened =
+            TRY(openSource(*source->second, places, m_context.zone, m_database, m_context.stop));
         TRY(createView(opened.select));
         m_openSources[name] = std::move(opened);
     } else if (auto pinned = TRY(foldersOf(name).pin(name))) {
@@ -65,7 +74,9 @@ Result<void> Catalog::attachOne(const TableName& table) {
 
 Error Catalog::explain(Error error, const Script& script) const {
     const auto missing = missingName(error.message);
-    const auto isMissing = [&](const TableName& name) { return missing == name.name || missing == name.text(); };
+    const auto isMissing = [&](const TableName& name) {
+        return missing == name.name || missing == name.text();
+    };
     for (const auto& [name, cause] : m_failures) {
         if (isMissing(name) || missing == name.schema) {
             return cause;
@@ -73,15 +84,18 @@ Error Catalog::explain(Error error, const Script& script) const {
     }
     std::optional<TableName> named;
     for (const TableName& name : script.mentioned) {
-        if (isMissing(name) && !m_openTables.contains(name) && !m_openSources.contains(name) && (!named || named->schema == "main")) {
+        if (isMissing(name) && !m_openTables.contains(name) && !m_openSources.contains(name) &&
+            (!named || named->schema == "main")) {
             named = name;
         }
     }
     if (named) {
         std::vector<std::string> known;
-        std::ranges::transform(allTables().value_or(std::vector<TableName>()), std::back_inserter(known), &TableName::text);
+        std::ranges::transform(allTables().value_or(std::vector<TableName>()), std::back_inserter(known),
+                               &TableName::text);
         const std::string name = named->schema == "main" ? named->name : named->text();
-        error.message = fmt::format("there is no table or source {}{}", excerpt(name), suggestion(name, known));
+        error.message =
+            fmt::format("there is no table or source {}{}", excerpt(name), suggestion(name, known));
     }
     return error;
 }
@@ -89,7 +103,8 @@ Error Catalog::explain(Error error, const Script& script) const {
 Result<void> Catalog::createSchema(const TableName& table) {
     const Dialect& sql = standardDialect();
     // `name.table` may also mean a database that the SQL attached.
-    const auto isDatabase = "FROM duckdb_databases() WHERE lower(database_name) = " + sql.quoteString(toLower(table.schema));
+    const auto isDatabase =
+        "FROM duckdb_databases() WHERE lower(database_name) = " + sql.quoteString(toLower(table.schema));
     if (table.schema.empty() || !TRY(m_database.readAll("SELECT 1 " + isDatabase)).empty()) {
         return {};
     }
@@ -98,7 +113,8 @@ Result<void> Catalog::createSchema(const TableName& table) {
 
 Result<void> Catalog::detach(const TableName& table, std::string_view kind) {
     m_openTables.erase(canonicalName(table));
-    return m_database.run(fmt::format("DROP {} IF EXISTS memory.{}", kind, standardDialect().quoteTable(canonicalName(table))));
+    return m_database.run(
+        fmt::format("DROP {} IF EXISTS memory.{}", kind, standardDialect().quoteTable(canonicalName(table))));
 }
 
 Result<void> Catalog::requireWritable(const TableName& table) const {

@@ -7,8 +7,8 @@
 
 namespace penstock {
 
-/// Shows a session's database the project's tables and sources, as views, when its SQL first names them. From then
-/// on the session reads that version of each.
+/// Shows a session's database the project's tables and sources, as views, when its SQL first names them. From
+/// then on the session reads that version of each.
 class Catalog {
 public:
     /// All three must outlive it.
@@ -16,7 +16,8 @@ public:
 
     /// A table that cannot be opened fails only the statement that turns out to need it; see `explain`.
     Result<void> attach(const Script& script);
-    /// Where `error` says that a table is missing, the real cause or a near name. Any other error is unchanged.
+    /// Where `error` says that a table is missing, the real cause or a near name. Any other error is
+    /// unchanged.
     Error explain(Error error, const Script& script) const;
     /// The name's schema, for a table about to be created.
     Result<void> createSchema(const TableName& table);

@@ -12,7 +12,9 @@ class WarehousePlugin final : public QObject, public Plugin {
     Q_INTERFACES(penstock::Plugin)
 
 public:
-    Result<std::unique_ptr<Connection>> openConnection(const ConnectionContext& context) override { return openWarehouse(context); }
+    Result<std::unique_ptr<Connection>> openConnection(const ConnectionContext& context) override {
+        return openWarehouse(context);
+    }
 };
 
 } // namespace penstock

@@ -21,7 +21,8 @@ bool isAnyOf(const SqlToken& token, std::string_view words) {
 bool skip(Tokens& tokens, std::string_view phrase) {
     const auto words = split(phrase, ' ');
     const bool found = words.size() <= tokens.size() &&
-                       std::ranges::equal(tokens.first(words.size()), words, [](auto& token, auto word) { return token.is(word); });
+                       std::ranges::equal(tokens.first(words.size()), words,
+                                          [](auto& token, auto word) { return token.is(word); });
     tokens = tokens.subspan(found ? words.size() : 0);
     return found;
 }
@@ -47,7 +48,8 @@ Tokens mainClause(Tokens tokens) {
     int depth = 0;
     for (std::size_t i = 1; i < tokens.size() && tokens.front().is("with"); ++i) {
         depth += static_cast<int>(tokens[i].is("(")) - static_cast<int>(tokens[i].is(")"));
-        if (depth == 0 && tokens[i - 1].is(")") && isAnyOf(tokens[i], "insert update delete merge select from")) {
+        if (depth == 0 && tokens[i - 1].is(")") &&
+            isAnyOf(tokens[i], "insert update delete merge select from")) {
             return tokens.subspan(i);
         }
     }
@@ -57,12 +59,13 @@ Tokens mainClause(Tokens tokens) {
 std::optional<TableName> findTarget(Tokens tokens) {
     if (skip(tokens, "copy")) {
         auto table = takeName(tokens);
-        const auto direction = std::ranges::find_if(tokens, [](auto& token) { return isAnyOf(token, "from to"); });
+        const auto direction =
+            std::ranges::find_if(tokens, [](auto& token) { return isAnyOf(token, "from to"); });
         return direction != tokens.end() && direction->is("from") ? table : std::nullopt;
     }
-    for (const auto* opening : {"insert into", "insert or replace into", "insert or ignore into", "merge into", "update",
-                                "delete from", "truncate table", "truncate", "alter table", "drop table", "create table",
-                                "create or replace table"}) {
+    for (const auto* opening : {"insert into", "insert or replace into", "insert or ignore into",
+                                "merge into", "update", "delete from", "truncate table", "truncate",
+                                "alter table", "drop table", "create table", "create or replace table"}) {
         if (skip(tokens, opening)) {
             skip(tokens, "if exists");
             skip(tokens, "if not exists");
@@ -81,11 +84,15 @@ void countMentions(Tokens tokens, std::map<TableName, int>& counts) {
     }
 }
 
-bool needsEveryTable(Tokens tokens) {
-    return isAnyOf(tokens.front(), "use export pragma call") || (tokens.front().is("describe") && tokens.size() == 1) ||
-           std::ranges::any_of(tokens, [](const SqlToken& token) {
-               return isAnyOf(token, "information_schema duckdb_views duckdb_columns search_path query_table");
-           }) ||
+bool looksAtEveryTable(Tokens tokens) {
+    return isAnyOf(tokens.front(), "use export pragma call") ||
+           (tokens.front().is("describe") && tokens.size() == 1) ||
+           std::ranges::any_of(
+               tokens,
+               [](const SqlToken& token) {
+                   return isAnyOf(token,
+                                  "information_schema duckdb_views duckdb_columns search_path query_table");
+               }) ||
            skip(tokens, "show tables") || skip(tokens, "show all") || skip(tokens, "set schema");
 }
 
@@ -103,23 +110,28 @@ Result<Script> Script::read(std::string_view sql) {
         const auto all = lexSqlCode(text);
         countMentions(all, counts);
         Tokens tokens = mainClause(all);
-        Statement& statement = script.statements.emplace_back(Statement{std::string(text), findTarget(tokens)});
-        script.writes |= statement.target || tokens.front().is("import") || skip(tokens, "copy from database");
-        script.needsEveryTable |= needsEveryTable(all);
+        Statement& statement =
+            script.statements.emplace_back(Statement{std::string(text), findTarget(tokens)});
+        script.writes |=
+            statement.target || tokens.front().is("import") || skip(tokens, "copy from database");
+        script.needsEveryTable |= looksAtEveryTable(all);
         mayRollBack |= isAnyOf(all.front(), "begin start");
         if (skip(tokens, "drop schema")) {
-            return invalid("a schema of the warehouse is a folder, and lasts while it has tables; drop those instead");
+            return invalid(
+                "a schema of the warehouse is a folder, and lasts while it has tables; drop those instead");
         }
         if (skip(tokens, "create schema") && !skip(tokens, "if") && !tokens.empty()) {
             // Every schema is there as soon as it is named.
-            statement.sql = "CREATE SCHEMA IF NOT EXISTS " + std::string(tokens.front().text.begin(), text.end());
+            statement.sql =
+                "CREATE SCHEMA IF NOT EXISTS " + std::string(tokens.front().text.begin(), text.end());
         } else if (statement.target && (skip(tokens, "drop") || skip(tokens, "create or replace"))) {
             script.discarded.insert(canonicalName(*statement.target));
         } else if (skip(tokens, "create view") || skip(tokens, "create or replace view")) {
             log::warning("the warehouse keeps tables only: this view lasts until the task or query ends");
         }
     }
-    std::erase_if(script.discarded, [&](const TableName& table) { return mayRollBack || counts[table] != 1; });
+    std::erase_if(script.discarded,
+                  [&](const TableName& table) { return mayRollBack || counts[table] != 1; });
     for (const auto& [table, count] : counts) {
         script.mentioned.insert(table);
     }

@@ -11,8 +11,8 @@ namespace penstock {
 /// A table's name in lower case, in schema `main` if it names none.
 TableName canonicalName(const TableName& table);
 
-/// What some SQL may touch, judged from its words alone, so that only those tables need be opened. It errs towards
-/// too many: a column can be taken for a table. Names are canonical.
+/// What some SQL may touch, judged from its words alone, so that only those tables need be opened. It errs
+/// towards too many: a column can be taken for a table. Names are canonical.
 struct Script {
     struct Statement {
         std::string sql;

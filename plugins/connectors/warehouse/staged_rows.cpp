@@ -29,11 +29,12 @@ std::string partitionGuard(const Partition& partition, std::span<const DuckColum
     for (const auto& [name, value] : partition) {
         for (const DuckColumn& column : columns) {
             if (equalsIgnoringCase(column.name, name)) {
-                const auto message = fmt::format("the rows are for partition {0}={1}, and one has {0} = ", name, value.value_or(""));
+                const auto message = fmt::format(
+                    "the rows are for partition {0}={1}, and one has {0} = ", name, value.value_or(""));
                 guard += fmt::format(" AND CASE WHEN {0} = TRY_CAST({1} AS {2}) THEN true "
                                      "ELSE error({3} || coalesce({0}::VARCHAR, 'NULL')) END",
-                                     sql.quoteName(column.name), sql.quoteString(value.value_or("")), column.type,
-                                     sql.quoteString(message));
+                                     sql.quoteName(column.name), sql.quoteString(value.value_or("")),
+                                     column.type, sql.quoteString(message));
             }
         }
     }
@@ -42,13 +43,15 @@ std::string partitionGuard(const Partition& partition, std::span<const DuckColum
 
 } // namespace
 
-Result<TableFolders::Replacement> planReplacement(const TableWrite& write, Catalog& catalog, DuckDatabase& database) {
+Result<TableFolders::Replacement> planReplacement(const TableWrite& write, Catalog& catalog,
+                                                  DuckDatabase& database) {
     TRY(catalog.requireWritable(write.table));
     const TableName table{write.table.schema.empty() ? "main" : write.table.schema, write.table.name};
     TableFolders::Replacement replacement{.table = table, .run = write.run};
     for (const auto& [column, value] : write.partition) {
         // One value has one text, and so one folder, however it was spelt.
-        const auto typed = TRY(database.readAll(fmt::format("SELECT {0}, typeof({0})", standardDialect().literal(value))));
+        const auto typed =
+            TRY(database.readAll(fmt::format("SELECT {0}, typeof({0})", standardDialect().literal(value))));
         replacement.partition.push_back({column, typed.at(0).at(0)});
         replacement.partitionColumns.push_back({column, typed.at(0).at(1).value_or("")});
     }
@@ -56,14 +59,19 @@ Result<TableFolders::Replacement> planReplacement(const TableWrite& write, Catal
     return replacement;
 }
 
-Result<std::unique_ptr<StagedTable>> stageRows(const std::string& select, TableFolders::Replacement replacement,
-                                               const std::string& connection, Catalog& catalog, DuckDatabase& database) {
+Result<std::unique_ptr<StagedTable>> stageRows(const std::string& select,
+                                               TableFolders::Replacement replacement,
+                                               const std::string& connection, Catalog& catalog,
+                                               DuckDatabase& database) {
     auto staged = std::make_unique<StagedRows>();
     staged->folders = &catalog.foldersOf(replacement.table);
     staged->connection = connection;
     staged->draft = TRY(staged->folders->newScratchPath());
 
-    LeafRows rows{{}, TRY(database.describe(select)), replacement.partition, {.partitionColumns = replacement.partitionColumns}};
+    LeafRows rows{{},
+                  TRY(database.describe(select)),
+                  replacement.partition,
+                  {.partitionColumns = replacement.partitionColumns}};
     rows.from = fmt::format("({}\n) {}", select, partitionGuard(rows.partition, rows.columns));
     if (replacement.run) {
         rows.note.run = replacement.run->stamp();
@@ -72,7 +80,8 @@ Result<std::unique_ptr<StagedTable>> stageRows(const std::string& select, TableF
     TRY(catalog.versions());
 
     staged->rows = leaf.rowCount;
-    staged->select = TRY(linkForScan({{&leaf.file, 1}, replacement.partitionColumns, true}, TRY(staged->folders->newScratchPath())));
+    staged->select = TRY(linkForScan({{&leaf.file, 1}, replacement.partitionColumns, true},
+                                     TRY(staged->folders->newScratchPath())));
     staged->replacement = std::move(replacement);
     return staged;
 }

@@ -5,11 +5,14 @@
 namespace penstock {
 
 /// What `write` would replace. Fails as its commit would at this moment.
-Result<TableFolders::Replacement> planReplacement(const TableWrite& write, Catalog& catalog, DuckDatabase& database);
+Result<TableFolders::Replacement> planReplacement(const TableWrite& write, Catalog& catalog,
+                                                  DuckDatabase& database);
 
-/// Writes the rows of `select`, whose tables are attached, to a draft. If they have a column named like a partition
-/// column, it must hold that partition's value in every row.
-Result<std::unique_ptr<StagedTable>> stageRows(const std::string& select, TableFolders::Replacement replacement,
-                                               const std::string& connection, Catalog& catalog, DuckDatabase& database);
+/// Writes the rows of `select`, whose tables are attached, to a draft. If they have a column named like a
+/// partition column, it must hold that partition's value in every row.
+Result<std::unique_ptr<StagedTable>> stageRows(const std::string& select,
+                                               TableFolders::Replacement replacement,
+                                               const std::string& connection, Catalog& catalog,
+                                               DuckDatabase& database);
 
 } // namespace penstock

@@ -10,10 +10,12 @@ std::string quoted(const TableName& table) {
 }
 
 // A table stays partitioned for as long as it has the columns. They take the types that they have now.
-std::vector<DuckColumn> survivingPartitionColumns(const TableListing& before, std::span<const DuckColumn> columns) {
+std::vector<DuckColumn> survivingPartitionColumns(const TableListing& before,
+                                                  std::span<const DuckColumn> columns) {
     std::vector<DuckColumn> kept;
     for (const DuckColumn& old : before.partitionColumns) {
-        const auto found = std::ranges::find_if(columns, [&](auto& now) { return equalsIgnoringCase(now.name, old.name); });
+        const auto found =
+            std::ranges::find_if(columns, [&](auto& now) { return equalsIgnoringCase(now.name, old.name); });
         if (found == columns.end()) {
             return {};
         }
@@ -45,7 +47,8 @@ Result<void> TableEdits::load(const Script& script) {
             TRY(m_database.run(fmt::format("CREATE TABLE {} AS FROM {} {}", quoted(loading), quoted(name),
                                            script.discarded.contains(name) ? "LIMIT 0" : "")));
             TRY(m_catalog.detach(name, "VIEW"));
-            TRY(m_database.run(fmt::format("ALTER TABLE {} RENAME TO {}", quoted(loading), standardDialect().quoteName(name.name))));
+            TRY(m_database.run(fmt::format("ALTER TABLE {} RENAME TO {}", quoted(loading),
+                                           standardDialect().quoteName(name.name))));
         }
     }
     return {};
@@ -66,10 +69,12 @@ Result<void> TableEdits::save() {
         TRY(m_catalog.requireWritable(table));
         auto loaded = m_loaded.extract(canonicalName(table));
         const TableListing before = loaded ? std::move(loaded.mapped()) : TableListing();
-        changes.push_back({{.table = table, .fromVersion = before.version}, TRY(writeDraft(table, before).within(table.text()))});
+        changes.push_back({{.table = table, .fromVersion = before.version},
+                           TRY(writeDraft(table, before).within(table.text()))});
     }
     for (const auto& [dropped, before] : m_loaded) {
-        changes.push_back({{.table = dropped, .fromVersion = before.version}, TRY(m_catalog.foldersOf(dropped).newScratchPath())});
+        changes.push_back({{.table = dropped, .fromVersion = before.version},
+                           TRY(m_catalog.foldersOf(dropped).newScratchPath())});
     }
     TRY(m_catalog.versions());
     for (const auto& [replacement, draft] : changes) {
@@ -80,7 +85,8 @@ Result<void> TableEdits::save() {
 
 Result<std::vector<TableName>> TableEdits::tablesInDatabase() {
     std::vector<TableName> tables;
-    for (const TextRow& row : TRY(m_database.readAll("SELECT schema_name, table_name FROM duckdb_tables() WHERE database_name = 'memory'"))) {
+    for (const TextRow& row : TRY(m_database.readAll(
+             "SELECT schema_name, table_name FROM duckdb_tables() WHERE database_name = 'memory'"))) {
         tables.push_back({row[0].value_or(""), row[1].value_or("")});
     }
     return tables;
@@ -94,8 +100,10 @@ Result<Path> TableEdits::writeDraft(const TableName& table, const TableListing& 
     std::vector<TextRow> partitions;
     if (!partitionColumns.empty()) {
         std::vector<std::string> names;
-        std::ranges::transform(partitionColumns, std::back_inserter(names), [&](auto& c) { return sql.quoteName(c.name); });
-        partitions = TRY(m_database.readAll(fmt::format("SELECT DISTINCT {} FROM {}", join(names, ", "), quoted(table))));
+        std::ranges::transform(partitionColumns, std::back_inserter(names),
+                               [&](auto& c) { return sql.quoteName(c.name); });
+        partitions = TRY(
+            m_database.readAll(fmt::format("SELECT DISTINCT {} FROM {}", join(names, ", "), quoted(table))));
     }
     if (partitions.empty()) {
         partitionColumns.clear();
@@ -107,7 +115,8 @@ Result<Path> TableEdits::writeDraft(const TableName& table, const TableListing& 
             const auto& [name, type] = partitionColumns[i];
             const auto& value = values[i];
             rows.partition.push_back({name, value});
-            rows.from += " AND " + sql.quoteName(name) + (value ? " = " + sql.quoteString(*value) : " IS NULL");
+            rows.from +=
+                " AND " + sql.quoteName(name) + (value ? " = " + sql.quoteString(*value) : " IS NULL");
         }
         if (const auto* leaf = before.find(rows.partition); leaf != nullptr && leaf->note) {
             rows.note.run = leaf->note->run;

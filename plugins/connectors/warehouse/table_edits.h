@@ -4,8 +4,9 @@
 
 namespace penstock {
 
-/// Lets a script CREATE, INSERT, UPDATE, DELETE, ALTER and DROP warehouse tables: its targets are loaded as real
-/// tables before it runs, and each is swapped back whole afterwards. Without `save`, the warehouse is unchanged.
+/// Lets a script CREATE, INSERT, UPDATE, DELETE, ALTER and DROP warehouse tables: its targets are loaded as
+/// real tables before it runs, and each is swapped back whole afterwards. Without `save`, the warehouse is
+/// unchanged.
 class TableEdits {
 public:
     TableEdits(Catalog& catalog, DuckDatabase& database) : m_catalog(catalog), m_database(database) {}

@@ -10,8 +10,11 @@ using Reader = std::unique_ptr<BatchReader>;
 
 class Warehouse final : public Connection, public SqlEngine {
 public:
-    Warehouse(ConnectionContext context, std::unique_ptr<ScratchFolder> scratch, std::unique_ptr<DuckDatabase> database)
-        : m_context(std::move(context)), m_scratch(std::move(scratch)), m_database(std::move(database)),
+    Warehouse(ConnectionContext context, std::unique_ptr<ScratchFolder> scratch,
+              std::unique_ptr<DuckDatabase> database)
+        : m_context(std::move(context)),
+          m_scratch(std::move(scratch)),
+          m_database(std::move(database)),
           m_catalog(m_context, *m_database, *m_scratch) {}
 
     SqlEngine* sqlEngine() override { return this; }
@@ -58,7 +61,8 @@ private:
         const auto statements = splitSqlStatements(sql);
         const std::string_view last = statements.empty() ? "" : statements.back();
         if (TRY(Script::read(last)).writes) {
-            return invalid("the last statement must give the rows, as SELECT does; this one writes a table itself");
+            return invalid(
+                "the last statement must give the rows, as SELECT does; this one writes a table itself");
         }
         if (statements.size() > 1) {
             const Reader reader = TRY(query(sql.substr(0, last.data() - sql.data())));
@@ -80,7 +84,8 @@ private:
             if (target) {
                 TRY(m_catalog.createSchema(*target));
             }
-            reader = TRY(m_database->read(sql, edits ? DuckDatabase::Rows::Whole : DuckDatabase::Rows::Streamed));
+            reader =
+                TRY(m_database->read(sql, edits ? DuckDatabase::Rows::Whole : DuckDatabase::Rows::Streamed));
         }
         if (edits) {
             TRY(edits->save());

@@ -4,7 +4,8 @@
 
 namespace penstock {
 
-/// A session with the embedded warehouse: DuckDB, in this process, over the project's Parquet folders and sources.
+/// A session with the embedded warehouse: DuckDB, in this process, over the project's Parquet folders and
+/// sources.
 Result<std::unique_ptr<Connection>> openWarehouse(const ConnectionContext& context);
 
 } // namespace penstock

@@ -11,7 +11,9 @@ namespace {
 
 class SourceCache : public SourceFixture {
 protected:
-    std::vector<std::filesystem::directory_entry> entries() const { return must(listFolder(m_cache / "entries")); }
+    std::vector<std::filesystem::directory_entry> entries() const {
+        return must(listFolder(m_cache / "entries"));
+    }
 
     /// Opens a big file, and runs `act` once the reading has begun.
     Error errorIfDuringRead(const std::function<void(const Path&)>& act, const std::stop_token& stop = {}) {

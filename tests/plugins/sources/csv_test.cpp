@@ -25,7 +25,8 @@ TEST_F(CsvSource, ReadsCommonDialects) {
          {"id,name\r\n1,Ann\r\n2,Bob\r\n", "id,name\r1,Ann\r2,Bob", "\xEF\xBB\xBFid,name\n1,Ann\r\n2,Bob\n",
           "id;name\n1;Ann\n2;Bob\n", "id\tname\n1\tAnn\n2\tBob\n", "id|name\n1|Ann\n2|Bob\n",
           "\"id\";\"name\"\n\"1\";\"Ann\"\n\"2\";\"Bob\"", "sep=:\r\nid:name\n1:Ann\n2:Bob\n",
-          "id, name\n1, \"Ann\"\n2, Bob\n", "id,name,\n1,Ann,\n2,Bob,\n", "\nid ,name \n1,Ann\n\n  \n2,Bob\n\n"}) {
+          "id, name\n1, \"Ann\"\n2, Bob\n", "id,name,\n1,Ann,\n2,Bob,\n",
+          "\nid ,name \n1,Ann\n\n  \n2,Bob\n\n"}) {
         EXPECT_EQ(csv(text), twoRows) << text;
     }
     EXPECT_EQ(csv("id^name\n1^Ann\n2^Bob\n", "delimiter: '^'"), twoRows);
@@ -44,7 +45,8 @@ TEST_F(CsvSource, ReportsThePhysicalLine) {
     EXPECT_EQ(csv("a,b\n\"x\ny\",\"z\n1,2\n"), "a.csv:3: a quote opens here and is never closed");
     EXPECT_EQ(csv("a,b\n1,\"x\n2,y\n3,\"z\"\n"),
               "a.csv:2: a quote opens here and is not closed: text follows the next quote, on line 4");
-    EXPECT_EQ(csv("a,b\n1,\"x\"y\n"), "a.csv:2: text follows a closing quote; a quote inside quotes must be doubled");
+    EXPECT_EQ(csv("a,b\n1,\"x\"y\n"),
+              "a.csv:2: text follows a closing quote; a quote inside quotes must be doubled");
     EXPECT_EQ(csv("a,b\r\n" + repeated("1,\"é\"\r\n", 300'000) + "1\r\n"),
               "a.csv:300002: this row has 1 field, but the header has 2");
 }
@@ -56,17 +58,21 @@ TEST_F(CsvSource, SkipsATitleOnStrongEvidence) {
 }
 
 TEST_F(CsvSource, AsksWhereTheHeaderIsInDoubt) {
-    EXPECT_EQ(csv("Staff,,\nfirst,last,city\nAnn,Lee,Rome\n"),
-              "a.csv:1: this looks like a title; set `skip` to the number of lines above the header, which is 0 "
-              "if this is it");
-    EXPECT_EQ(csv("By,me\n\nid,name,age\n1,Ann,30\n"),
-              "a.csv:1: the header seems to be line 3, not this one; set `skip: 2` if so, or `skip: 0` if not");
-    EXPECT_EQ(csv("name\nLee,Ann\nRay,Bob\n"),
-              "a.csv:2: this row has 2 fields, but the header has 1; if the file starts with a title, set `skip` "
-              "to the number of lines above the header, and if it has one column, set `delimiter` to a character "
-              "that it lacks");
-    EXPECT_EQ(csv("1,Ann\n2,Bob\n"), "a.csv:1: this looks like data, not a header; set `header: false` and list "
-                                     "`columns`, or `header: true` if these are the names");
+    EXPECT_EQ(
+        csv("Staff,,\nfirst,last,city\nAnn,Lee,Rome\n"),
+        "a.csv:1: this looks like a title; set `skip` to the number of lines above the header, which is 0 "
+        "if this is it");
+    EXPECT_EQ(
+        csv("By,me\n\nid,name,age\n1,Ann,30\n"),
+        "a.csv:1: the header seems to be line 3, not this one; set `skip: 2` if so, or `skip: 0` if not");
+    EXPECT_EQ(
+        csv("name\nLee,Ann\nRay,Bob\n"),
+        "a.csv:2: this row has 2 fields, but the header has 1; if the file starts with a title, set `skip` "
+        "to the number of lines above the header, and if it has one column, set `delimiter` to a character "
+        "that it lacks");
+    EXPECT_EQ(csv("1,Ann\n2,Bob\n"),
+              "a.csv:1: this looks like data, not a header; set `header: false` and list "
+              "`columns`, or `header: true` if these are the names");
     EXPECT_EQ(csv("0,1\n2,3\n", "header: true"), "0 BIGINT, 1 BIGINT\n2|3");
     EXPECT_EQ(csv("city,2023\nRome,3\n"), "city VARCHAR, 2023 BIGINT\nRome|3");
 }
@@ -78,9 +84,11 @@ TEST_F(CsvSource, TakesNamesFromColumnsWithoutAHeader) {
 }
 
 TEST_F(CsvSource, HandlesOddNames) {
-    EXPECT_EQ(csv(",\"a \"\"b\"\"\",filename\n0,x,y\n"), "column_1 BIGINT, a \"b\" VARCHAR, filename VARCHAR\n0|x|y");
-    EXPECT_EQ(csv("id,ID\n1,2\n"), "a.csv:1: two columns are named \"ID\"; to name them yourself, set `header: "
-                                   "false` and `skip: 1`, and list `columns`");
+    EXPECT_EQ(csv(",\"a \"\"b\"\"\",filename\n0,x,y\n"),
+              "column_1 BIGINT, a \"b\" VARCHAR, filename VARCHAR\n0|x|y");
+    EXPECT_EQ(csv("id,ID\n1,2\n"),
+              "a.csv:1: two columns are named \"ID\"; to name them yourself, set `header: "
+              "false` and `skip: 1`, and list `columns`");
 }
 
 TEST_F(CsvSource, ReadsEmptyLinesBetweenTheValuesOfOneColumnAsNull) {
@@ -90,8 +98,9 @@ TEST_F(CsvSource, ReadsEmptyLinesBetweenTheValuesOfOneColumnAsNull) {
 TEST_F(CsvSource, ReadsFilesWithoutRows) {
     EXPECT_EQ(csv("a,b", "columns: {b: date}"), "a VARCHAR, b DATE");
     EXPECT_EQ(csv("", "columns: {b: date}"), "b DATE");
-    EXPECT_EQ(csv("\n"), "a.csv is empty, so its columns are not known; list them in `columns` to read it as a "
-                         "table without rows");
+    EXPECT_EQ(csv("\n"),
+              "a.csv is empty, so its columns are not known; list them in `columns` to read it as a "
+              "table without rows");
 }
 
 TEST_F(CsvSource, DecodesOnlyTheStatedEncoding) {
@@ -101,23 +110,27 @@ TEST_F(CsvSource, DecodesOnlyTheStatedEncoding) {
     EXPECT_EQ(csv(shanghai, "encoding: gb18030"), "city VARCHAR\nRome\n上海");
     EXPECT_EQ(csv(shanghai), "a.csv:3: this line is not UTF-8" + hint);
     EXPECT_EQ(csv(shanghai, "encoding: ascii"), "a.csv:3: this line is not ascii" + hint);
-    EXPECT_EQ(csv("a\n" + repeated("上海\n", 100'000) + "\xE4\xB8"), "a.csv:100002: this line is not UTF-8" + hint);
+    EXPECT_EQ(csv("a\n" + repeated("上海\n", 100'000) + "\xE4\xB8"),
+              "a.csv:100002: this line is not UTF-8" + hint);
     EXPECT_EQ(csv("\xFF\xFEx\0\n\0\xE9\0"s, "encoding: utf-16"), "x VARCHAR\né");
     EXPECT_EQ(csv("a\n", "encoding: klingon"), "\"klingon\" is not an encoding; `iconv -l` lists them");
 }
 
 TEST_F(CsvSource, DecodesCharactersThatStraddleBlocks) {
     m_project.write("a.csv", "a\n" + repeated("\xC9\xCF\xBA\xA3\n", 100'000));
-    EXPECT_EQ(showQuery("SELECT a, count(*) AS n FROM (" + must(open("a.csv", "encoding: gbk")).select + ") GROUP BY a"),
+    EXPECT_EQ(showQuery("SELECT a, count(*) AS n FROM (" + must(open("a.csv", "encoding: gbk")).select +
+                        ") GROUP BY a"),
               "a VARCHAR, n BIGINT\n上海|100000");
 }
 
 TEST_F(CsvSource, ReadsLongValuesAndRefusesWhatIsPastTheLimits) {
     m_project.write("a.csv", "a,b\n1,\"" + repeated("0123\"\"567\n", 500'000) + "\"\n");
-    EXPECT_EQ(showQuery("SELECT length(b) AS n FROM (" + must(open("a.csv")).select + ")"), "n BIGINT\n4500000");
+    EXPECT_EQ(showQuery("SELECT length(b) AS n FROM (" + must(open("a.csv")).select + ")"),
+              "n BIGINT\n4500000");
     EXPECT_EQ(csv("a,b\n1,\"" + std::string(65 << 20, 'x')),
               "a.csv:2: this row is longer than the limit of 64 MiB, or opens a quote that is never closed");
-    EXPECT_EQ(csv(repeated("a,", 10'000) + "a\n"), "a.csv:1: this row has more than the limit of 10,000 columns");
+    EXPECT_EQ(csv(repeated("a,", 10'000) + "a\n"),
+              "a.csv:1: this row has more than the limit of 10,000 columns");
 }
 
 } // namespace

@@ -42,7 +42,8 @@ TEST_F(SourceFiles, ChecksDeclaredPartitionColumns) {
     m_project.write("in/dt=20240132/part-0", "1,x\n");
     EXPECT_EQ(show("in", settings), R"(in/dt=20240132/part-0: column "dt": "20240132" does not fit date)");
     m_project.write("in/stray", "1,x\n");
-    EXPECT_EQ(show("in", settings), "in/dt=20240131/part-0 and in/stray are not partitioned by the same columns");
+    EXPECT_EQ(show("in", settings),
+              "in/dt=20240131/part-0 and in/stray are not partitioned by the same columns");
 }
 
 TEST_F(SourceFiles, TakesAbsolutePathsAndEscapedWildcards) {
@@ -64,7 +65,8 @@ TEST_F(SourceFiles, SaysWhatItCannotFindOrRead) {
     EXPECT_EQ(show("c.xlsx"), "the name of c.xlsx does not tell its format; set `format` to csv, jsonl or "
                               "parquet, or narrow `path` to leave it out");
     EXPECT_EQ(show("in/b.jsonl", "header: true"), "`header` applies only to CSV files");
-    EXPECT_EQ(show("delta"), "delta is a Delta Lake or Hudi table, whose files also hold deleted rows; export it first");
+    EXPECT_EQ(show("delta"),
+              "delta is a Delta Lake or Hudi table, whose files also hold deleted rows; export it first");
     std::filesystem::create_directory_symlink(".", m_project.path() / "in/loop");
     EXPECT_EQ(show("in"), "in/loop is a link to a folder that holds it");
 }

@@ -24,29 +24,34 @@ TEST_F(JsonlSource, UnitesKeys) {
 }
 
 TEST_F(JsonlSource, FindsAKeyThatFirstComesLate) {
-    m_project.write("a.jsonl", repeated("{}\n", 130'000) + repeated("{\"a\":1}\n", 130'000) + "{\"b\":0.5}\n");
-    EXPECT_EQ(showQuery("SELECT count(*) AS n, count(a) AS a, max(b) AS b FROM (" + must(open("a.jsonl")).select + ")"),
+    m_project.write("a.jsonl",
+                    repeated("{}\n", 130'000) + repeated("{\"a\":1}\n", 130'000) + "{\"b\":0.5}\n");
+    EXPECT_EQ(showQuery("SELECT count(*) AS n, count(a) AS a, max(b) AS b FROM (" +
+                        must(open("a.jsonl")).select + ")"),
               "n BIGINT, a BIGINT, b DECIMAL(18,1)\n260001|130000|0.5");
 }
 
 TEST_F(JsonlSource, KeepsNestedValuesAsTheyAreWritten) {
     EXPECT_EQ(jsonl(R"({"a": {"x": [1.10, 123456789012345678901234, "]"]} , "b": []})"),
-              "a JSON, b JSON\n" R"({"x": [1.10, 123456789012345678901234, "]"]}|[])");
+              "a JSON, b JSON\n"
+              R"({"x": [1.10, 123456789012345678901234, "]"]}|[])");
     EXPECT_EQ(jsonl("{\"a\": [1]}\n{\"a\": \"x\"}"), "a VARCHAR\n[1]\nx");
     EXPECT_EQ(jsonl("{\"a\": [1]}\n{\"a\": \"x\"}", "columns: {a: json}"), "a JSON\n[1]\n\"x\"");
 }
 
 TEST_F(JsonlSource, ReportsABadLine) {
-    for (const std::string line : {"{'a': 1}", "{@a@: 1", "{@a@: 01}", "{@a@: 1.}", "{@a@: tru}", "{@a@: NaN}", "{@a@: 1,}",
-                                   "{@a@: }", "{@a@: [1 2]}", "{@a@: {@b@}}", "{@a@: [}", "{@a@: @x}", "{@a@: 1 2}",
-                                   "{@a@: [{@b@: nul}]}", "{@a@: {}", "{@a@: [[1]}", "{@a@: @\\x@}", "{"}) {
+    for (const std::string line :
+         {"{'a': 1}", "{@a@: 1", "{@a@: 01}", "{@a@: 1.}", "{@a@: tru}", "{@a@: NaN}", "{@a@: 1,}", "{@a@: }",
+          "{@a@: [1 2]}", "{@a@: {@b@}}", "{@a@: [}", "{@a@: @x}", "{@a@: 1 2}", "{@a@: [{@b@: nul}]}",
+          "{@a@: {}", "{@a@: [[1]}", "{@a@: @\\x@}", "{"}) {
         std::string text = line;
         std::ranges::replace(text, '@', '"');
         EXPECT_EQ(jsonl("{\"a\": 1}\n\n" + text + "\n{\"a\": 2}\n"),
                   "a.jsonl:3: this line is not valid JSON: \"" + text + "\"");
     }
     EXPECT_EQ(jsonl("{\"a\": 1}\n[1]\n"), "a.jsonl:2: this line is not a JSON object: \"[1]\"");
-    EXPECT_EQ(jsonl("{\"a\": 1}{\"a\": 2}\n"), "a.jsonl:1: text follows the object; put one object on each line");
+    EXPECT_EQ(jsonl("{\"a\": 1}{\"a\": 2}\n"),
+              "a.jsonl:1: text follows the object; put one object on each line");
     EXPECT_EQ(jsonl("{\"a\": null, \"A\": 2}\n"), "a.jsonl:1: the key \"A\" is here twice; SQL ignores case");
     EXPECT_EQ(jsonl("{\"a\": 1}\n{\"a\": 1.5}\n", "columns: {a: int}"),
               R"(a.jsonl:2: column "a": "1.5" does not fit int)");

@@ -33,8 +33,9 @@ TEST_F(ParquetSource, MatchesColumnsByName) {
     write("in/2.parquet", "SELECT true AS c, 0.5::DOUBLE AS A");
     EXPECT_EQ(show("in"), "a DOUBLE, b VARCHAR, c BOOLEAN\n1|x|NULL\n0.5|NULL|true");
     write("in/3.parquet", "SELECT 9007199254740993 AS a, 'y' AS b");
-    EXPECT_EQ(show("in"), "in/3.parquet: column \"a\": \"9007199254740993\" does not fit DOUBLE, the type that it "
-                          "shares with the other files");
+    EXPECT_EQ(show("in"),
+              "in/3.parquet: column \"a\": \"9007199254740993\" does not fit DOUBLE, the type that it "
+              "shares with the other files");
 }
 
 TEST_F(ParquetSource, CastsToDeclaredTypes) {
@@ -52,7 +53,8 @@ TEST_F(ParquetSource, FailsRatherThanRound) {
     EXPECT_EQ(cast("'12.5'", "int"), place + "\"12.5\" does not fit int");
     EXPECT_EQ(cast("300", "tinyint"), place + "\"300\" does not fit tinyint");
     EXPECT_EQ(cast("9007199254740993", "double"), place + "\"9007199254740993\" does not fit double");
-    EXPECT_EQ(cast("TIMESTAMP '2024-01-31 10:00'", "date"), place + "\"2024-01-31 10:00:00\" does not fit date");
+    EXPECT_EQ(cast("TIMESTAMP '2024-01-31 10:00'", "date"),
+              place + "\"2024-01-31 10:00:00\" does not fit date");
     EXPECT_EQ(cast("'01/02/2024'", "date"),
               place + "\"01/02/2024\" can be read two ways; set `dates: day-first` or `dates: month-first`");
 }

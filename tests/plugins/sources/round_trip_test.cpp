@@ -9,13 +9,14 @@ namespace {
 using SourceRoundTrip = SourceFixture;
 
 std::string pickText() {
-    const auto piece = rc::gen::element<std::string>("a", "7", " ", ",", ";", "\t", "|", "\"", "\n", "\r", "#", "\\",
-                                                     "上", "😀", "longer than twelve bytes");
+    const auto piece = rc::gen::element<std::string>("a", "7", " ", ",", ";", "\t", "|", "\"", "\n", "\r",
+                                                     "#", "\\", "上", "😀", "longer than twelve bytes");
     return join(*rc::gen::resize(6, rc::gen::container<std::vector<std::string>>(piece)), "");
 }
 
 std::string pickDigits(int most) {
-    return *rc::gen::container<std::string>(*rc::gen::inRange(1, most + 1), rc::gen::elementOf(std::string("00123456789")));
+    return *rc::gen::container<std::string>(*rc::gen::inRange(1, most + 1),
+                                            rc::gen::elementOf(std::string("00123456789")));
 }
 
 std::string csvField(const std::optional<std::string>& value, char delimiter) {
@@ -38,7 +39,8 @@ std::string valueOf(std::string_view number) {
     }
     const auto power = (parts.size() > 1 ? std::stol(std::string(parts[1])) : 0) +
                        std::ssize(split(parts[0], '.')[0]) - static_cast<long>(first);
-    return fmt::format("{}{}@{}", sign, digits.substr(first, digits.find_last_not_of('0') + 1 - first), power);
+    return fmt::format("{}{}@{}", sign, digits.substr(first, digits.find_last_not_of('0') + 1 - first),
+                       power);
 }
 
 TEST_F(SourceRoundTrip, CsvGivesBackWhatWasWritten) {
@@ -68,7 +70,9 @@ TEST_F(SourceRoundTrip, InferredTypesKeepEveryNumber) {
                 number = *rc::gen::element<std::string>("", "-") +
                          *rc::gen::element<std::string>("0", "9", "1" + pickDigits(24));
                 number += *rc::gen::arbitrary<bool>() ? "." + pickDigits(24) : "";
-                number += *rc::gen::element(true, false, false) ? fmt::format("e{:+}", *rc::gen::inRange(-30, 30)) : "";
+                number += *rc::gen::element(true, false, false)
+                              ? fmt::format("e{:+}", *rc::gen::inRange(-30, 30))
+                              : "";
             }
             text += join(row, ",") + "\n";
         }

@@ -10,8 +10,8 @@ namespace penstock {
 SourceFixture::SourceFixture()
     : m_zone(must(loadTimeZone("America/New_York"))),
       m_scratch(must(ScratchFolder::create(m_project.path() / ".penstock/scratch"))),
-      m_database(must(
-          DuckDatabase::open({.spillFolder = m_scratch->plainPath() / "spill", .zone = m_zone, .threads = 3}))) {}
+      m_database(must(DuckDatabase::open(
+          {.spillFolder = m_scratch->plainPath() / "spill", .zone = m_zone, .threads = 3}))) {}
 
 Result<OpenSource> SourceFixture::open(const std::string& pattern, const std::string& settings,
                                        const std::stop_token& stop) {

@@ -18,7 +18,8 @@ protected:
 };
 
 TEST_F(SourceTypes, InfersNumbersWithoutLosingDigits) {
-    EXPECT_EQ(column("9007199254740993;-9223372036854775808;0"), "BIGINT;9007199254740993;-9223372036854775808;0");
+    EXPECT_EQ(column("9007199254740993;-9223372036854775808;0"),
+              "BIGINT;9007199254740993;-9223372036854775808;0");
     EXPECT_EQ(column("9223372036854775808"), "DECIMAL(38,0);9223372036854775808");
     EXPECT_EQ(column("99999999999999.99;1;-.5"), "DECIMAL(18,2);99999999999999.99;1.00;-0.50");
     EXPECT_EQ(column("0.10000000000000001;100"), "DECIMAL(38,17);0.10000000000000001;100.00000000000000000");
@@ -35,8 +36,8 @@ TEST_F(SourceTypes, InfersDoubleOnlyForWhatFloatsPrint) {
 }
 
 TEST_F(SourceTypes, KeepsCodesAsText) {
-    for (const std::string values : {"1;007", "1;+861234", "12E3;45", "1; 2", "1,234;5", "1.2.3", "Nan", "1;true",
-                                     "2024-02-30", "2024-01-31;5", "10:30:00", "1/2/24", "0x1F"}) {
+    for (const std::string values : {"1;007", "1;+861234", "12E3;45", "1; 2", "1,234;5", "1.2.3", "Nan",
+                                     "1;true", "2024-02-30", "2024-01-31;5", "10:30:00", "1/2/24", "0x1F"}) {
         EXPECT_EQ(column(values), "VARCHAR;" + values);
     }
 }
@@ -51,13 +52,15 @@ TEST_F(SourceTypes, InfersFromEveryValueOfEveryFile) {
 TEST_F(SourceTypes, InfersBooleansAndTimes) {
     EXPECT_EQ(column("true;FALSE"), "BOOLEAN;true;false");
     EXPECT_EQ(column("2024-02-29;2024/1/5"), "DATE;2024-02-29;2024-01-05");
-    EXPECT_EQ(column("2024-01-31 10:30:00.5;2024-01-31"), "TIMESTAMP;2024-01-31T10:30:00.5;2024-01-31T00:00:00");
+    EXPECT_EQ(column("2024-01-31 10:30:00.5;2024-01-31"),
+              "TIMESTAMP;2024-01-31T10:30:00.5;2024-01-31T00:00:00");
     EXPECT_EQ(column("2024-01-31T10:30:00.123456789"), "TIMESTAMP_NS;2024-01-31T10:30:00.123456789");
     EXPECT_EQ(column("2024-01-31T10:30:00+0800;2024-01-31T10:30:00Z;2024-01-31 10:30:00-03"),
               "TIMESTAMPTZ;2024-01-31T02:30:00Z;2024-01-31T10:30:00Z;2024-01-31T13:30:00Z");
     EXPECT_EQ(column("2024-01-31T10:30Z;2024-01-31 10:30:00 -03:30"),
               "TIMESTAMPTZ;2024-01-31T10:30:00Z;2024-01-31T14:00:00Z");
-    for (const std::string values : {"2024-01-31T10:30:00Z;2024-01-31T10:30:00", "2024-01-31T10:30:00.123456789Z"}) {
+    for (const std::string values :
+         {"2024-01-31T10:30:00Z;2024-01-31T10:30:00", "2024-01-31T10:30:00.123456789Z"}) {
         EXPECT_EQ(column(values), "VARCHAR;" + values);
     }
 }
@@ -69,18 +72,22 @@ TEST_F(SourceTypes, NeverGuessesTheOrderOfDayAndMonth) {
     EXPECT_EQ(column("01/02/2024", "dates: day-first"), "DATE;2024-02-01");
     EXPECT_EQ(column("01/02/2024", "dates: month-first"), "DATE;2024-01-02");
     EXPECT_EQ(column("01.02.2024;13.02.2024"), "DATE;2024-02-01;2024-02-13");
-    EXPECT_EQ(column("1/2/2024 12:05 AM;1/13/2024 6:05:09 PM"), "TIMESTAMP;2024-01-02T00:05:00;2024-01-13T18:05:09");
+    EXPECT_EQ(column("1/2/2024 12:05 AM;1/13/2024 6:05:09 PM"),
+              "TIMESTAMP;2024-01-02T00:05:00;2024-01-13T18:05:09");
     EXPECT_EQ(declared("string", "01/02/2024"), "VARCHAR;01/02/2024");
-    EXPECT_EQ(column("13/01/2024;01/13/2024"), "a.csv:3: column \"v\": \"01/13/2024\" is month-first, but "
-                                               "\"13/01/2024\" at a.csv:2 is day-first; declare the column a string");
-    EXPECT_EQ(column("01/13/2024", "dates: day-first"),
-              "a.csv:2: column \"v\": \"01/13/2024\" is not day-first, as `dates` says; correct that, or declare "
-              "the column a string");
+    EXPECT_EQ(column("13/01/2024;01/13/2024"),
+              "a.csv:3: column \"v\": \"01/13/2024\" is month-first, but "
+              "\"13/01/2024\" at a.csv:2 is day-first; declare the column a string");
+    EXPECT_EQ(
+        column("01/13/2024", "dates: day-first"),
+        "a.csv:2: column \"v\": \"01/13/2024\" is not day-first, as `dates` says; correct that, or declare "
+        "the column a string");
 }
 
 TEST_F(SourceTypes, NeverGuessesTheDecimalMark) {
-    EXPECT_EQ(csv("a;b\nx;1.234\n"), "a.csv:2: column \"b\": \"1.234\" can be read two ways; set `decimal: point` if "
-                                     "it has a fraction, or `decimal: comma` if the point parts thousands");
+    EXPECT_EQ(csv("a;b\nx;1.234\n"),
+              "a.csv:2: column \"b\": \"1.234\" can be read two ways; set `decimal: point` if "
+              "it has a fraction, or `decimal: comma` if the point parts thousands");
     EXPECT_EQ(csv("a;b\n0.5;1.234\n"), "a DECIMAL(18,1), b DECIMAL(18,3)\n0.5|1.234");
     EXPECT_EQ(csv("a,b\nx,1.234\n"), "a VARCHAR, b DECIMAL(18,3)\nx|1.234");
     EXPECT_EQ(column("1.234;-1 234,5;7,25", "decimal: comma"), "DECIMAL(18,2);1234.00;-1234.50;7.25");

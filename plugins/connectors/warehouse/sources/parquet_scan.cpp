@@ -36,7 +36,8 @@ public:
         std::vector<std::string> schemas(all.size());
         for (const TextRow& row : TRY(read(fmt::format(
                  "SELECT file_name, string_agg((name, type, type_length, repetition_type, num_children, "
-                 "converted_type, scale, precision, logical_type)::VARCHAR) FROM parquet_schema({}) GROUP BY 1",
+                 "converted_type, scale, precision, logical_type)::VARCHAR) FROM parquet_schema({}) GROUP BY "
+                 "1",
                  listOf(all))))) {
             schemas.at(indexOf(row[0].value())) = row[1].value_or("");
         }
@@ -61,9 +62,9 @@ public:
                 continue;
             }
             const std::string name = standardDialect().quoteName(column.name);
-            for (const TextRow& row : TRY(read(fmt::format("SELECT file_index, {}::VARCHAR FROM {} WHERE {} LIMIT 1",
-                                                           name, scan,
-                                                           changesInCast(name, column.type, target->type))))) {
+            for (const TextRow& row :
+                 TRY(read(fmt::format("SELECT file_index, {}::VARCHAR FROM {} WHERE {} LIMIT 1", name, scan,
+                                      changesInCast(name, column.type, target->type))))) {
                 return fail("{}: column {}: {} does not fit {}, the type that it shares with the other files",
                             m_source.files[group.at(parseNumber(row[0].value()).value())].name,
                             excerpt(column.name), excerpt(row[1].value_or("")), target->type);
@@ -144,7 +145,8 @@ Result<std::string> withDeclaredTypes(const std::string& scan, std::span<const D
 
 } // namespace
 
-Result<std::string> scanParquet(const FoundSource& source, const SourcePlaces& places, DuckDatabase& database) {
+Result<std::string> scanParquet(const FoundSource& source, const SourcePlaces& places,
+                                DuckDatabase& database) {
     ParquetFiles links(source, places.linkFolder / "files", database);
     const std::vector<FileGroup> groups = TRY(links.linkAndGroup());
     const bool isUniform = groups.size() == 1;
@@ -152,15 +154,17 @@ Result<std::string> scanParquet(const FoundSource& source, const SourcePlaces& p
     for (const SourceFile& file : source.files) {
         files.push_back({file.path, file.partition});
     }
-    std::string scan = TRY(linkForScan({files, source.partitionColumns, isUniform, ParquetScan::Link::Symbolic},
-                                       places.linkFolder / "scan"));
+    std::string scan =
+        TRY(linkForScan({files, source.partitionColumns, isUniform, ParquetScan::Link::Symbolic},
+                        places.linkFolder / "scan"));
     if (isUniform && source.settings.declaredNames.empty()) {
         return scan;
     }
     const std::vector<DuckColumn> columns = TRY(database.describe(scan));
     if (!isUniform) {
         for (const FileGroup& group : groups) {
-            TRY(links.requireNoLoss(group, std::span(columns).first(columns.size() - source.partitionColumns.size())));
+            TRY(links.requireNoLoss(
+                group, std::span(columns).first(columns.size() - source.partitionColumns.size())));
         }
     }
     return withDeclaredTypes(scan, columns, source, database);

@@ -87,8 +87,9 @@ private:
         for (const auto& entry : TRY(listFolder(folder))) {
             const Path name = entry.path().filename();
             if (name == "_delta_log" || name == ".hoodie") {
-                return fail("{} is a Delta Lake or Hudi table, whose files also hold deleted rows; export it first",
-                            nameOf(folder));
+                return fail(
+                    "{} is a Delta Lake or Hudi table, whose files also hold deleted rows; export it first",
+                    nameOf(folder));
             }
             if (!isHiddenName(name)) {
                 TRY(add(entry.path(), folders, name));
@@ -120,9 +121,10 @@ Result<SourceFormat> formatOf(const SourceFile& file) {
     if (extension == "parquet" && !file.isGzip()) {
         return SourceFormat::Parquet;
     }
-    return invalid("the name of {} does not tell its format; set `format` to csv, jsonl or parquet, or narrow "
-                   "`path` to leave it out",
-                   file.name);
+    return invalid(
+        "the name of {} does not tell its format; set `format` to csv, jsonl or parquet, or narrow "
+        "`path` to leave it out",
+        file.name);
 }
 
 Result<void> respellPartition(std::span<SourceFile> files, std::size_t index, DeclaredValue declared) {

@@ -42,9 +42,9 @@ Result<SourceSettings> SourceSettings::parse(const Setting& settings, const Time
     parsed.notation.dates = choiceOf<DateOrder>(settings["dates"], {{"day-first", DateOrder::DayFirst},
                                                                     {"month-first", DateOrder::MonthFirst}})
                                 .value_or(DateOrder::Unstated);
-    parsed.notation.decimal =
-        choiceOf<DecimalMark>(settings["decimal"], {{"point", DecimalMark::Point}, {"comma", DecimalMark::Comma}})
-            .value_or(DecimalMark::Unstated);
+    parsed.notation.decimal = choiceOf<DecimalMark>(settings["decimal"], {{"point", DecimalMark::Point},
+                                                                          {"comma", DecimalMark::Comma}})
+                                  .value_or(DecimalMark::Unstated);
     if (const std::string& delimiter = settings["delimiter"].text; !delimiter.empty()) {
         parsed.delimiter = delimiter.front();
     }

@@ -50,8 +50,9 @@ private:
 };
 
 bool isPartitionColumn(const FoundSource& source, std::string_view name) {
-    return std::ranges::any_of(source.partitionColumns,
-                               [&](const DuckColumn& column) { return equalsIgnoringCase(column.name, name); });
+    return std::ranges::any_of(source.partitionColumns, [&](const DuckColumn& column) {
+        return equalsIgnoringCase(column.name, name);
+    });
 }
 
 Result<std::string> typedValue(const ColumnProfile& column, const FoundSource& source, bool isFresh,
@@ -94,7 +95,8 @@ Result<std::vector<std::string>> columnsOfNothing(const FoundSource& source) {
     return items;
 }
 
-Result<std::vector<std::string>> typedColumns(TextTable& table, const FoundSource& source, DuckDatabase& database) {
+Result<std::vector<std::string>> typedColumns(TextTable& table, const FoundSource& source,
+                                              DuckDatabase& database) {
     const SourceSettings& settings = source.settings;
     // A delimiter at the end of every line makes a column with neither a name nor values.
     std::erase_if(table.columns, [&](const ColumnProfile& column) {

@@ -32,7 +32,8 @@ Result<std::optional<LeafNote>> LeafNote::read(const Path& folder) {
     }
     auto note = TRY(readJson(*text, noteFromJson).within(path.native()));
     if (!note) {
-        return invalid("{} was written by a newer version of Penstock; upgrade to use the table", path.string());
+        return invalid("{} was written by a newer version of Penstock; upgrade to use the table",
+                       path.string());
     }
     return note;
 }

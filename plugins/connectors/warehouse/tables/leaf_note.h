@@ -5,8 +5,8 @@
 
 namespace penstock {
 
-/// `_penstock.json`, beside the Parquet files of a table or partition, and swapped in with them. Files that another
-/// program wrote have none.
+/// `_penstock.json`, beside the Parquet files of a table or partition, and swapped in with them. Files that
+/// another program wrote have none.
 struct LeafNote {
     std::optional<RunStamp> run{}; ///< Nothing if no run wrote the rows.
     std::vector<DuckColumn> partitionColumns{};

@@ -26,14 +26,16 @@ Result<WrittenLeaf> writeLeaf(DuckDatabase& database, LeafRows rows, const Path&
     const Path file = folder / (uniqueName() + ".parquet");
     const std::string quoted = standardDialect().quoteString(file.native());
     TRY(createFolders(folder));
-    const auto copied = database.run(fmt::format("COPY (SELECT {} FROM {}) TO {} (FORMAT parquet)", stored, rows.from, quoted));
+    const auto copied = database.run(
+        fmt::format("COPY (SELECT {} FROM {}) TO {} (FORMAT parquet)", stored, rows.from, quoted));
     if (!copied) {
         const auto& [kind, message] = copied.error();
         return fail(kind, "{}", replaceAll(message, '"' + file.native() + '"', "for the new rows"));
     }
     TRY(syncToDisk(file));
 
-    const auto count = TRY(database.readAll(fmt::format("SELECT num_rows FROM parquet_file_metadata({})", quoted)));
+    const auto count =
+        TRY(database.readAll(fmt::format("SELECT num_rows FROM parquet_file_metadata({})", quoted)));
     rows.note.rowCount = parseNumber(count.at(0).at(0).value_or("")).value_or(0);
     rows.note.shape = fingerprint(shape);
     TRY(rows.note.write(folder));

@@ -13,7 +13,8 @@ Result<std::vector<std::string>> subfolders(const Path& folder) {
     std::vector<std::string> names;
     for (const auto& entry : TRY(listFolder(folder))) {
         std::error_code ignored;
-        if (std::string name = entry.path().filename(); !name.starts_with('.') && entry.is_directory(ignored)) {
+        if (std::string name = entry.path().filename();
+            !name.starts_with('.') && entry.is_directory(ignored)) {
             names.push_back(std::move(name));
         }
     }
@@ -39,7 +40,8 @@ std::string describeLayout(std::span<const DuckColumn> columns) {
 
 Result<void> checkLayout(const Replacement& replacement, const TableListing& listing) {
     // The types of partitions that another program wrote are only a guess.
-    const bool areTypesKnown = std::ranges::any_of(listing.leaves, [](const auto& leaf) { return leaf.note.has_value(); });
+    const bool areTypesKnown =
+        std::ranges::any_of(listing.leaves, [](const auto& leaf) { return leaf.note.has_value(); });
     const auto isSame = [&](const DuckColumn& a, const DuckColumn& b) {
         return equalsIgnoringCase(a.name, b.name) && (!areTypesKnown || a.type == b.type);
     };
@@ -55,14 +57,16 @@ Result<void> checkLayout(const Replacement& replacement, const TableListing& lis
 Result<void> checkTerms(const Replacement& replacement, const TableListing& listing) {
     const std::string name = replacement.table.text();
     if (replacement.fromVersion && *replacement.fromVersion != listing.version) {
-        return fail("{} was changed by another process meanwhile, so this change was not saved; try again", name);
+        return fail("{} was changed by another process meanwhile, so this change was not saved; try again",
+                    name);
     }
     TRY(checkLayout(replacement, listing));
     const auto* only = listing.find(replacement.partition);
     for (const auto& leaf : listing.leaves) {
         const bool isReplaced = replacement.partition.empty() || &leaf == only;
         if (isReplaced && replacement.run && leaf.note && leaf.note->run) {
-            const std::string place = leaf.partition.empty() ? name : name + " " + partitionPath(leaf.partition).string();
+            const std::string place =
+                leaf.partition.empty() ? name : name + " " + partitionPath(leaf.partition).string();
             TRY(replacement.run->mayReplace(place, *leaf.note->run));
         }
     }
@@ -86,7 +90,8 @@ Result<void> swapIn(const Path& draft, const Path& target) {
 }
 
 // A partition goes in at the first folder on its path that the table lacks, so that it appears in one step.
-Result<void> swapInPartition(const Path& draft, const Path& table, const Partition& partition, const TableListing& listing) {
+Result<void> swapInPartition(const Path& draft, const Path& table, const Partition& partition,
+                             const TableListing& listing) {
     if (const auto* leaf = listing.find(partition)) {
         return swapIn(draft / partitionPath(partition), leaf->folder);
     }
@@ -122,7 +127,8 @@ Result<std::optional<TableFolders::Pinned>> TableFolders::pin(const TableName& t
     if (listing.files.empty()) {
         return std::nullopt;
     }
-    std::string select = TRY(linkForScan({listing.files, listing.partitionColumns, listing.isUniform()}, links));
+    std::string select =
+        TRY(linkForScan({listing.files, listing.partitionColumns, listing.isUniform()}, links));
     return Pinned{std::move(select), std::move(listing)};
 }
 

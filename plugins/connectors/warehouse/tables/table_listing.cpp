@@ -67,7 +67,8 @@ bool TableListing::isBlank() const {
 
 const TableListing::Leaf* TableListing::find(const Partition& partition) const {
     const auto found = std::ranges::find_if(leaves, [&](const Leaf& leaf) {
-        return std::ranges::equal(leaf.partition, partition, {}, &PartitionPart::value, &PartitionPart::value);
+        return std::ranges::equal(leaf.partition, partition, {}, &PartitionPart::value,
+                                  &PartitionPart::value);
     });
     return found != leaves.end() ? &*found : nullptr;
 }

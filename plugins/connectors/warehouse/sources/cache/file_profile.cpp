@@ -10,8 +10,8 @@ namespace {
 Json columnToJson(const ColumnProfile& column) {
     JsonArray samples;
     for (const auto& [trait, sample] : column.samples) {
-        samples.push_back(
-            JsonObject{{"trait", static_cast<std::uint32_t>(trait)}, {"line", sample.line}, {"text", sample.text}});
+        samples.push_back(JsonObject{
+            {"trait", static_cast<std::uint32_t>(trait)}, {"line", sample.line}, {"text", sample.text}});
     }
     return JsonObject{{"name", column.name},           {"unnamed", column.isUnnamed},
                       {"traits", column.shape.traits}, {"digits", column.shape.wholeDigits},

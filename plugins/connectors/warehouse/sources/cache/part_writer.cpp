@@ -76,7 +76,8 @@ void PartWriter::bind(duckdb_bind_info info) {
 void PartWriter::produce(duckdb_function_info info, duckdb_data_chunk chunk) {
     auto& writer = *static_cast<PartWriter*>(duckdb_function_get_extra_info(info));
     const TextBlock& block = *writer.m_block;
-    const std::size_t count = std::min<std::size_t>(duckdb_vector_size(), block.rowCount() - writer.m_nextRow);
+    const std::size_t count =
+        std::min<std::size_t>(duckdb_vector_size(), block.rowCount() - writer.m_nextRow);
     for (std::size_t i = 0; i < block.columns.size(); ++i) {
         fill(duckdb_data_chunk_get_vector(chunk, i), block,
              std::span(block.columns[i].cells).subspan(writer.m_nextRow, count));

@@ -52,7 +52,10 @@ bool isOfUse(const Path& entry) {
 
 TextCache::TextCache(Path folder, SourceFormat format, const SourceSettings& settings, DuckDatabase& database,
                      std::stop_token stop)
-    : m_folder(std::move(folder)), m_format(format), m_settings(settings), m_database(database),
+    : m_folder(std::move(folder)),
+      m_format(format),
+      m_settings(settings),
+      m_database(database),
       m_stop(std::move(stop)) {}
 
 Result<CachedText> TextCache::get(const SourceFile& file) {

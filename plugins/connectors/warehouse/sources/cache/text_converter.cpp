@@ -10,7 +10,8 @@
 namespace penstock {
 namespace {
 
-void profileInferred(const TextBlock& block, const TextColumn& column, DecimalMark mark, ColumnProfile& profile) {
+void profileInferred(const TextBlock& block, const TextColumn& column, DecimalMark mark,
+                     ColumnProfile& profile) {
     for (std::size_t row = 0; row < column.cells.size(); ++row) {
         if (const TextCell cell = column.cells[row]; cell.syntax != ValueSyntax::Null) {
             const std::string_view text = block.textOf(cell);
@@ -45,7 +46,8 @@ Result<std::vector<ColumnProfile>> profileBlock(const TextBlock& block, const So
         const auto declared = settings.declared(column.name);
         if (!declared) {
             profileInferred(block, column, settings.notation.decimal, profile);
-        } else if (const auto row = profileDeclared(block, column, *declared, goodRows, profile); row < goodRows) {
+        } else if (const auto row = profileDeclared(block, column, *declared, goodRows, profile);
+                   row < goodRows) {
             goodRows = row;
             mistake = fmt::format("column {}: {}", excerpt(column.name),
                                   declared->misfit(block.textOf(column.cells[row])));
@@ -92,8 +94,11 @@ struct TextConverter::Job {
 
 TextConverter::TextConverter(SourceFormat format, const SourceSettings& settings, Path scratchFolder,
                              std::size_t threads, std::stop_token stop)
-    : m_format(format), m_settings(settings), m_scratchFolder(std::move(scratchFolder)),
-      m_stop(std::move(stop)), m_writers(threads) {}
+    : m_format(format),
+      m_settings(settings),
+      m_scratchFolder(std::move(scratchFolder)),
+      m_stop(std::move(stop)),
+      m_writers(threads) {}
 
 Result<FileProfile> TextConverter::convert(const SourceFile& file, const Path& folder) {
     TextInput input = TRY(TextInput::open(file, m_settings.encoding, m_stop));

@@ -11,8 +11,8 @@ namespace penstock {
 class TextConverter {
 public:
     /// `settings` must outlive the converter. `scratchFolder` must too, and have a plain path.
-    TextConverter(SourceFormat format, const SourceSettings& settings, Path scratchFolder, std::size_t threads,
-                  std::stop_token stop);
+    TextConverter(SourceFormat format, const SourceSettings& settings, Path scratchFolder,
+                  std::size_t threads, std::stop_token stop);
 
     /// Writes the parts into `folder`, which must have a plain path. Of several mistakes, the same one is
     /// reported every time.

@@ -15,7 +15,8 @@ public:
     /// A file's bytes, unpacked if its name ends in `.gz`. `file` must outlive the stream.
     static Result<std::unique_ptr<ByteInput>> open(const SourceFile& file);
 
-    /// Fills some of `buffer` and says how much: 0 only at the end. A stream that was cut short fails instead.
+    /// Fills some of `buffer` and says how much: 0 only at the end. A stream that was cut short fails
+    /// instead.
     virtual Result<std::size_t> read(std::span<char> buffer) = 0;
 };
 

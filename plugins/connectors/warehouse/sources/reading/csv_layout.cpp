@@ -19,7 +19,9 @@ struct SampleRow {
 
     std::size_t emptyCount() const { return std::ranges::count(values, ""); }
     /// Spreadsheets pad a title with delimiters to the table's width.
-    bool isTitle() const { return std::all_of(values.begin() + 1, values.end(), std::mem_fn(&std::string::empty)); }
+    bool isTitle() const {
+        return std::all_of(values.begin() + 1, values.end(), std::mem_fn(&std::string::empty));
+    }
 };
 
 // The first rows that are not blank, as one delimiter would split them.
@@ -147,28 +149,31 @@ Result<const SampleRow*> findHeader(const TextInput& input, const CsvSample& sam
         return &first;
     }
     const auto above = std::span(sample.rows).first(std::min(sample.rows.size(), mostTitleRows + 1));
-    const auto full = std::ranges::find_if(
-        above, [&](const SampleRow& row) { return row.values.size() == sample.width && row.emptyCount() == 0; });
+    const auto full = std::ranges::find_if(above, [&](const SampleRow& row) {
+        return row.values.size() == sample.width && row.emptyCount() == 0;
+    });
     if (full != above.end() && isSurelyHeader(sample, full - above.begin())) {
         if (std::all_of(above.begin(), full, std::mem_fn(&SampleRow::isTitle))) {
             return &*full;
         }
-        return input.failure(first.line, fmt::format("the header seems to be line {}, not this one; set `skip: "
-                                                     "{}` if so, or `skip: {}` if not",
-                                                     full->line, full->line - 1, first.line - 1));
+        return input.failure(first.line,
+                             fmt::format("the header seems to be line {}, not this one; set `skip: "
+                                         "{}` if so, or `skip: {}` if not",
+                                         full->line, full->line - 1, first.line - 1));
     }
     if (isPadded) {
-        return input.failure(first.line,
-                             fmt::format("this looks like a title; set `skip` to the number of lines above the "
-                                         "header, which is {} if this is it",
-                                         first.line - 1));
+        return input.failure(
+            first.line, fmt::format("this looks like a title; set `skip` to the number of lines above the "
+                                    "header, which is {} if this is it",
+                                    first.line - 1));
     }
     return &first;
 }
 
 // Years and dates often name the later columns of a report, but not its first, and amounts never do.
 bool looksLikeData(const SampleRow& row) {
-    return isNumberOrTime(row.values.front()) || std::ranges::any_of(row.values, [](const std::string& value) {
+    return isNumberOrTime(row.values.front()) ||
+           std::ranges::any_of(row.values, [](const std::string& value) {
                return shapeOf(value).has(ValueShape::Fraction | ValueShape::Clock);
            });
 }
@@ -198,10 +203,12 @@ Result<CsvLayout> findCsvLayout(TextInput& input, const SourceFile& file, const 
                                           "`columns`, or `header: true` if these are the names");
     }
     if (&header != &sample.rows.front()) {
-        log::info("{}: the header is line {}, and what is above it is taken for a title", file.name, header.line);
+        log::info("{}: the header is line {}, and what is above it is taken for a title", file.name,
+                  header.line);
     }
     TRY(input.skipLines(header.line - 1));
-    layout.dialect.hasSpaceAfterDelimiter = header.values.size() > 1 && header.hasSpaces && sample.delimiter != ' ';
+    layout.dialect.hasSpaceAfterDelimiter =
+        header.values.size() > 1 && header.hasSpaces && sample.delimiter != ' ';
     layout.mayHaveTitle = header.values.size() < sample.width || header.values.size() == 1;
     return layout;
 }

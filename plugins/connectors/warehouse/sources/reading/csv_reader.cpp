@@ -86,14 +86,16 @@ private:
                 name = fmt::format("column_{}", m_columns.size() + 1);
             }
             if (name.find('\0') != std::string::npos) {
-                return m_input.failure(m_input.line(), "the header holds a NUL byte; if the file is UTF-16, set "
-                                                       "`encoding` to utf-16le or utf-16be");
+                return m_input.failure(m_input.line(),
+                                       "the header holds a NUL byte; if the file is UTF-16, set "
+                                       "`encoding` to utf-16le or utf-16be");
             }
             if (!seen.insert(toLower(name)).second) {
                 return m_input.failure(
-                    m_input.line(), fmt::format("two columns are named {}; to name them yourself, set `header: "
-                                                "false` and `skip: {}`, and list `columns`",
-                                                excerpt(name), m_input.line() + m_tokenizer.lineBreaks() - 1));
+                    m_input.line(),
+                    fmt::format("two columns are named {}; to name them yourself, set `header: "
+                                "false` and `skip: {}`, and list `columns`",
+                                excerpt(name), m_input.line() + m_tokenizer.lineBreaks() - 1));
             }
             addColumn({std::move(name), isUnnamed});
         }
@@ -127,18 +129,20 @@ private:
     Failure raggedRow() const {
         return m_input.failure(
             m_input.line(),
-            fmt::format("this row has {}, but {} {}{}", counted(std::ssize(m_tokenizer.fields()), "field"),
-                        m_settings.header == false ? "`columns` lists" : "the header has", m_columns.size(),
-                        m_layout.mayHaveTitle
-                            ? "; if the file starts with a title, set `skip` to the number of lines above the "
-                              "header, and if it has one column, set `delimiter` to a character that it lacks"
-                            : ""));
+            fmt::format(
+                "this row has {}, but {} {}{}", counted(std::ssize(m_tokenizer.fields()), "field"),
+                m_settings.header == false ? "`columns` lists" : "the header has", m_columns.size(),
+                m_layout.mayHaveTitle
+                    ? "; if the file starts with a title, set `skip` to the number of lines above the "
+                      "header, and if it has one column, set `delimiter` to a character that it lacks"
+                    : ""));
     }
 
     Failure brokenRow(CsvTokenizer::Status status) const {
         if (status == CsvTokenizer::Status::TooManyFields) {
-            return m_input.failure(m_input.line(), fmt::format("this row has more than the limit of {} columns",
-                                                               grouped(mostTextColumns)));
+            return m_input.failure(
+                m_input.line(),
+                fmt::format("this row has more than the limit of {} columns", grouped(mostTextColumns)));
         }
         const std::size_t opening = m_tokenizer.fields().back().offset;
         const std::int64_t line = m_input.line() + countLineBreaks(m_input.window().substr(0, opening));

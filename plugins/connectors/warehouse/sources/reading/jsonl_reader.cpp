@@ -49,7 +49,8 @@ private:
         }
         ondemand::document document;
         ondemand::object object;
-        TRY(check(m_parser.iterate(m_line.data(), m_line.size(), m_line.size() + TextInput::padding).get(document)));
+        TRY(check(m_parser.iterate(m_line.data(), m_line.size(), m_line.size() + TextInput::padding)
+                      .get(document)));
         TRY(check(document.get_object().get(object)));
         const std::size_t row = block.rowCount();
         block.lines.push_back(m_input.line());
@@ -75,7 +76,8 @@ private:
             cells.resize(row);
             TRY(check(takeValue(document, value, m_keys[column], block.text, cells.emplace_back())));
         }
-        return isAtEnd(document) ? Result<void>() : failure("text follows the object; put one object on each line");
+        return isAtEnd(document) ? Result<void>()
+                                 : failure("text follows the object; put one object on each line");
     }
 
     simdjson::error_code takeValue(ondemand::document& document, ondemand::value& value, const Key& key,
@@ -112,7 +114,8 @@ private:
             return entry->second;
         }
         if (m_columns.size() == mostTextColumns) {
-            return failure(fmt::format("the file has more than the limit of {} keys", grouped(mostTextColumns)));
+            return failure(
+                fmt::format("the file has more than the limit of {} keys", grouped(mostTextColumns)));
         }
         if (key.find('\0') != std::string_view::npos) {
             return failure(fmt::format("the key {} holds a NUL, which no column's name can", excerpt(key)));
@@ -136,9 +139,10 @@ private:
 
     Failure notAnObject() const {
         if (m_columns.empty() && (m_line.front() == '[' || m_line == "{")) {
-            return failure(fmt::format("the file holds {}, but a source needs JSON Lines: one whole object on "
-                                       "each line",
-                                       m_line == "{" ? "an object over several lines" : "a JSON array"));
+            return failure(
+                fmt::format("the file holds {}, but a source needs JSON Lines: one whole object on "
+                            "each line",
+                            m_line == "{" ? "an object over several lines" : "a JSON array"));
         }
         return failure("this line is not a JSON object: " + excerpt(m_line));
     }

@@ -53,8 +53,12 @@ std::int64_t countLineBreaks(std::string_view text) {
 
 TextInput::TextInput(const SourceFile& file, std::unique_ptr<ByteInput> bytes, std::string encoding,
                      Converter converter, std::stop_token stop)
-    : m_file(&file), m_bytes(std::move(bytes)), m_encoding(std::move(encoding)),
-      m_converter(std::move(converter)), m_stop(std::move(stop)), m_raw(blockSize) {}
+    : m_file(&file),
+      m_bytes(std::move(bytes)),
+      m_encoding(std::move(encoding)),
+      m_converter(std::move(converter)),
+      m_stop(std::move(stop)),
+      m_raw(blockSize) {}
 
 Result<TextInput> TextInput::open(const SourceFile& file, const std::string& encoding, std::stop_token stop) {
     Converter converter(nullptr, ::iconv_close);
@@ -81,9 +85,10 @@ Result<void> TextInput::extend() {
     const std::size_t kept = m_end - m_start;
     constexpr std::size_t longestRow = longestRowMiB << 20;
     if (kept > longestRow) {
-        return failure(m_line, fmt::format("this row is longer than the limit of {} MiB, or opens a quote that "
-                                           "is never closed",
-                                           longestRowMiB));
+        return failure(m_line,
+                       fmt::format("this row is longer than the limit of {} MiB, or opens a quote that "
+                                   "is never closed",
+                                   longestRowMiB));
     }
     if (m_start > 0) {
         std::memmove(m_text.data(), m_text.data() + m_start, kept);
@@ -155,7 +160,8 @@ void TextInput::takeConverted(std::string_view& bytes) {
     std::size_t left = bytes.size();
     char* to = m_text.data() + m_end;
     std::size_t room = m_text.size() - m_end - padding / 2;
-    if (::iconv(m_converter.get(), &from, &left, &to, &room) == static_cast<std::size_t>(-1) && errno == EILSEQ) {
+    if (::iconv(m_converter.get(), &from, &left, &to, &room) == static_cast<std::size_t>(-1) &&
+        errno == EILSEQ) {
         m_isAtBadBytes = true;
     }
     m_end = to - m_text.data();

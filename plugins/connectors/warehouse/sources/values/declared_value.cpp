@@ -28,8 +28,10 @@ ValueShape regularIf(bool isRegular) {
 }
 
 std::optional<bool> scanBoolean(std::string_view text) {
-    constexpr std::array<std::string_view, 10> words{"true", "false", "1", "0", "t", "f", "yes", "no", "y", "n"};
-    const auto* found = std::ranges::find_if(words, [&](auto word) { return equalsIgnoringCase(word, text); });
+    constexpr std::array<std::string_view, 10> words{"true", "false", "1",  "0", "t",
+                                                     "f",    "yes",   "no", "y", "n"};
+    const auto* found =
+        std::ranges::find_if(words, [&](auto word) { return equalsIgnoringCase(word, text); });
     return found != words.end() ? std::optional((found - words.begin()) % 2 == 0) : std::nullopt;
 }
 
@@ -68,7 +70,8 @@ std::optional<ValueShape> fitTime(std::string_view text, const DeclaredValue& de
     bool fits = false;
     switch (declared.type.kind) {
     case Kind::Date:
-        fits = !shape.has(ValueShape::Zoned) && time->hour + time->minute + time->second + time->nanosecond == 0;
+        fits =
+            !shape.has(ValueShape::Zoned) && time->hour + time->minute + time->second + time->nanosecond == 0;
         break;
     case Kind::Timestamp:
         fits = !shape.has(ValueShape::Zoned | ValueShape::Nanoseconds);

@@ -81,7 +81,8 @@ bool isJson(std::string_view text) {
     wrapped.append("[").append(text).append("]");
     ondemand::document document;
     ondemand::array array;
-    if (parser.iterate(wrapped.data(), wrapped.size(), wrapped.capacity()).get(document) != simdjson::SUCCESS ||
+    if (parser.iterate(wrapped.data(), wrapped.size(), wrapped.capacity()).get(document) !=
+            simdjson::SUCCESS ||
         document.get_array().get(array) != simdjson::SUCCESS) {
         return false;
     }

@@ -18,8 +18,8 @@ std::string_view textAt(duckdb_data_chunk input, Argument argument, idx_t row) {
 }
 
 bool hasValue(duckdb_data_chunk input, Argument argument, idx_t row) {
-    return duckdb_validity_row_is_valid(duckdb_vector_get_validity(duckdb_data_chunk_get_vector(input, argument)),
-                                        row);
+    return duckdb_validity_row_is_valid(
+        duckdb_vector_get_validity(duckdb_data_chunk_get_vector(input, argument)), row);
 }
 
 Result<void> checkDateOrder(const ValueShape& shape, DateOrder dates, std::string_view text) {
@@ -34,7 +34,9 @@ Result<void> checkDateOrder(const ValueShape& shape, DateOrder dates, std::strin
 }
 
 Result<void> respell(duckdb_data_chunk input, duckdb_vector output) {
-    const auto choice = [&](Argument argument) { return parseNumber<int>(textAt(input, argument, 0)).value_or(0); };
+    const auto choice = [&](Argument argument) {
+        return parseNumber<int>(textAt(input, argument, 0)).value_or(0);
+    };
     const DeclaredValue declared{
         TRY(ColumnType::parse(textAt(input, Type, 0))),
         {static_cast<DateOrder>(choice(Dates)), static_cast<DecimalMark>(choice(Decimal))}};

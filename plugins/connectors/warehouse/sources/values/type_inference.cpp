@@ -50,8 +50,7 @@ ColumnType timeType(const ValueShape& shape) {
 // `data/a.csv:7: column "day": "01/02/2024"`
 std::string cite(const ColumnProfile& column, ValueShape::Trait trait) {
     const ValueSample& sample = column.samples.at(trait);
-    return fmt::format("{}: column {}: {}", sample.place(), excerpt(column.name),
-                       excerpt(sample.text));
+    return fmt::format("{}: column {}: {}", sample.place(), excerpt(column.name), excerpt(sample.text));
 }
 
 } // namespace
