@@ -3,7 +3,7 @@
 #include "app/output/console.h"
 #include "app/output/run_text.h"
 
-#include <QtGlobal>
+#include <QByteArray>
 
 #include <sys/ioctl.h>
 #include <unistd.h>

@@ -1,0 +1,23 @@
+// `./dev bench [NAME…]`, from the repository's root.
+
+#include "core/model/text.h"
+#include "tests/bench/measure.h"
+
+#include <iostream>
+
+int main(int argc, char** argv) try {
+    using namespace penstock;
+    const std::map<std::string, void (*)()> benchmarks{{"commands", benchCommands},
+                                                       {"transfer", benchTransfer}};
+    std::ignore = std::setvbuf(stdout, nullptr, _IOLBF, 0);
+    for (const std::string& name :
+         argc > 1 ? std::vector<std::string>(argv + 1, argv + argc) : keysOf(benchmarks)) {
+        require(benchmarks.contains(name),
+                "there is no benchmark " + excerpt(name) + suggestion(name, keysOf(benchmarks)));
+        benchmarks.at(name)();
+    }
+    return 0;
+} catch (const std::exception& exception) {
+    std::cerr << exception.what() << '\n';
+    return 1;
+}

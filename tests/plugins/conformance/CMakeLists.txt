@@ -1,0 +1,2 @@
+penstock_test(conformance SOURCES row_store_test.cpp sql_engine_test.cpp PRIVATE penstock_api)
+add_dependencies(conformance_test penstock)

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/model/json.h"
+#include "plugins/api/plugin_catalog.h"
+#include "tests/support/real_redis.h"
+#include "tests/support/results.h"
+#include "tests/support/temp_folder.h"
+
+#include <gmock/gmock.h>
+
+namespace penstock {
+
+/// A suite that every connector with a capability must pass. Its parameter is the connection's type, which is
+/// loaded as a plugin and pointed at a real server.
+class ConnectorTest : public testing::TestWithParam<std::string> {
+protected:
+    std::unique_ptr<Connection> connect(const std::stop_token& stop = {}) {
+        if (GetParam() == "redis" && !m_redis) {
+            m_redis.emplace();
+        }
+        const Json settings =
+            m_redis ? must(parseJson(m_redis->connection())) : JsonObject{{"type", GetParam()}};
+        return must(
+            PluginCatalog::withInstalled({}).openConnection({.name = "c",
+                                                             .settings = settingFromJson(settings),
+                                                             .projectFolder = m_folder.path(),
+                                                             .stateFolder = m_folder.path() / ".penstock",
+                                                             .zone = must(loadTimeZone("Asia/Shanghai")),
+                                                             .stop = stop}));
+    }
+
+    TempFolder m_folder;
+    std::optional<RealRedis> m_redis;
+};
+
+inline std::string typeName(const testing::TestParamInfo<std::string>& type) {
+    return type.param;
+}
+
+} // namespace penstock

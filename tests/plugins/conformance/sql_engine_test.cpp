@@ -1,0 +1,84 @@
+#include "tests/plugins/conformance/connector.h"
+
+namespace penstock {
+namespace {
+
+std::string valueOf(SqlEngine& engine, const std::string& sql) {
+    return must(readAllRows(*must(engine.query(sql)))).at(0).at(0).value_or("NULL");
+}
+
+TableWrite writeOf(const std::string& sql, int day) {
+    RunContext run;
+    run.date = Date(2024, 1, day);
+    return {{"s", "t"}, {}, sql, run};
+}
+
+using SqlEngineTest = ConnectorTest;
+
+TEST_P(SqlEngineTest, GivesEachTypeItsExactText) {
+    const auto connection = connect();
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {"-9223372036854775808::BIGINT", "-9223372036854775808"},
+        {"18446744073709551615::UBIGINT", "18446744073709551615"},
+        {"-0.050::DECIMAL(38,3)", "-0.050"},
+        {"0.1::FLOAT", "0.1"},
+        {"0.1::DOUBLE + 0.2::DOUBLE", "0.30000000000000004"},
+        {"true", "true"},
+        {"DATE '0001-01-01'", "0001-01-01"},
+        {"TIMESTAMP '1969-12-31 23:59:59.999999'", "1969-12-31T23:59:59.999999"},
+        {"TIMESTAMPTZ '2024-01-01 08:00:00'", "2024-01-01T00:00:00Z"},
+        {"TIME '01:02:03.5'", "01:02:03.5"},
+        {"'\\x00\\xFF'::BLOB", "AP8="},
+        {"'b'::ENUM('a', 'b')", "b"},
+        {"'00000000-0000-0000-0000-0000000000ff'::UUID", "00000000-0000-0000-0000-0000000000ff"},
+        {"{'a': [1, NULL], 'b': MAP {'k': 'x\"'}}", R"({"a":[1,null],"b":{"k":"x\""}})"}};
+    for (const auto& [expression, text] : cases) {
+        SqlEngine& engine = *connection->sqlEngine();
+        EXPECT_EQ(valueOf(engine, "SELECT " + expression), text);
+        const auto staged = must(engine.stage(writeOf("SELECT " + expression + " AS v", 1)));
+        EXPECT_EQ(valueOf(engine, "SELECT * FROM " + staged->relation()), text);
+    }
+}
+
+TEST_P(SqlEngineTest, ShowsStagedRowsOnlyOnceTheyAreCommitted) {
+    const auto writer = connect();
+    must(must(writer->sqlEngine()->stage(writeOf("SELECT 1 AS v", 1)))->commit());
+    const auto staged = must(writer->sqlEngine()->stage(writeOf("SELECT 2 AS v", 1)));
+    const auto reader = connect();
+    EXPECT_EQ(valueOf(*reader->sqlEngine(), "SELECT v FROM s.t"), "1");
+    const TableVersion version = must(staged->commit());
+
+    EXPECT_EQ(valueOf(*reader->sqlEngine(), "SELECT v FROM s.t"), "1");
+    const auto later = connect();
+    EXPECT_EQ(valueOf(*later->sqlEngine(), "SELECT v FROM s.t"), "2");
+    EXPECT_THAT(must(later->sqlEngine()->versionsRead()), testing::ElementsAre(version));
+}
+
+TEST_P(SqlEngineTest, LetsALaterRunWinARace) {
+    const auto older = connect();
+    const auto newer = connect();
+    const auto staged = must(older->sqlEngine()->stage(writeOf("SELECT 1 AS v", 1)));
+    must(must(newer->sqlEngine()->stage(writeOf("SELECT 2 AS v", 2)))->commit());
+    EXPECT_EQ(errorOf(staged->commit()).kind, Error::Kind::Superseded);
+}
+
+TEST_P(SqlEngineTest, FreezesAQuerysRows) {
+    const auto connection = connect();
+    SqlEngine& engine = *connection->sqlEngine();
+    const std::string read = "SELECT * FROM " + must(engine.freeze("SELECT random() AS r"));
+    EXPECT_EQ(valueOf(engine, read), valueOf(engine, read));
+}
+
+TEST_P(SqlEngineTest, EndsAResultThatIsCutShortWithAnError) {
+    const std::stop_source stop;
+    const auto connection = connect(stop.get_token());
+    const auto reader = must(connection->sqlEngine()->query("SELECT * FROM range(1000000000000)"));
+    must(reader->next());
+    stop.request_stop();
+    EXPECT_EQ(errorOf(drain(*reader)).kind, Error::Kind::Cancelled);
+}
+
+INSTANTIATE_TEST_SUITE_P(Connectors, SqlEngineTest, testing::Values("warehouse"), typeName);
+
+} // namespace
+} // namespace penstock

@@ -1,0 +1,63 @@
+// `./dev up` and `./dev down`: the tests' real servers, left running.
+
+#include "core/model/text.h"
+#include "tests/support/real_redis.h"
+#include "tests/support/results.h"
+
+#include <csignal>
+
+namespace penstock {
+namespace {
+
+// A server works in its own folder, which tells it from a later process with the same id.
+std::optional<pid_t> runningIn(const Path& folder) {
+    const auto pid = parseNumber<pid_t>(readFile(folder / "pid").value_or(""));
+    std::error_code gone;
+    const bool isOurs = pid && std::filesystem::equivalent(fmt::format("/proc/{}/cwd", *pid), folder, gone);
+    return isOurs ? pid : std::nullopt;
+}
+
+std::string up(const Path& folder, const std::string& name) {
+    if (name != "redis") {
+        throw std::runtime_error(fmt::format("there is no server {}; there is redis", excerpt(name)));
+    }
+    if (!runningIn(folder)) {
+        must(createFolders(folder));
+        const RealRedis redis({"--dir", folder}, {.outlivesUs = true});
+        must(writeFile(folder / "pid", std::to_string(redis.process().id())));
+        must(writeFile(folder / "connection.json", redis.connection()));
+    }
+    return fmt::format(R"("{}": {})", name, must(readFile(folder / "connection.json")));
+}
+
+void down(const Path& root) {
+    for (const auto& entry : must(listFolder(root))) {
+        if (const auto pid = runningIn(entry.path())) {
+            ::kill(*pid, SIGTERM);
+            waitUntil("the server has stopped", [&] { return !isAlive(*pid); });
+        }
+        discard(entry.path());
+    }
+}
+
+} // namespace
+} // namespace penstock
+
+int main(int argc, char** argv) try {
+    const std::vector<std::string> arguments(argv, argv + argc);
+    const penstock::Path root = std::filesystem::absolute(arguments.at(2));
+    if (arguments[1] == "down") {
+        penstock::down(root);
+        return 0;
+    }
+    std::vector<std::string> entries;
+    for (const std::string& name : std::span(arguments).subspan(3)) {
+        entries.push_back(penstock::up(root / name, name));
+    }
+    fmt::print("{{{}}}\n", penstock::join(entries, ", "));
+    return 0;
+} catch (const std::exception& exception) {
+    std::ignore = std::fputs(exception.what(), stderr);
+    std::ignore = std::fputc('\n', stderr);
+    return 2;
+}
