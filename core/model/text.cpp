@@ -126,11 +126,14 @@ std::string excerpt(std::string_view text) {
 
 std::string suggestion(std::string_view unknown, std::span<const std::string> choices) {
     constexpr std::size_t longestCompared = 200;
-    constexpr std::size_t mostListed = 16;
+    constexpr std::size_t mostListed = 24;
     const std::string* nearest = nullptr;
     std::size_t best = std::max<std::size_t>(1, (unknown.size() + 1) / 3) + 1;
     for (const auto& choice : choices) {
-        const auto distance = editDistance(unknown.substr(0, longestCompared), choice);
+        // A plural in -ies is as near as one in -s.
+        const auto distance =
+            std::min(editDistance(unknown.substr(0, longestCompared), choice),
+                     editDistance(unknown.substr(0, longestCompared), replaceAll(choice, "ies", "ys")));
         if (distance < best) {
             best = distance;
             nearest = &choice;

@@ -19,6 +19,10 @@ std::optional<std::string> missingName(std::string_view message) {
         replaceAll(message.substr(start + opening.size(), end - start - opening.size()), "\"", ""));
 }
 
+std::string shortName(const TableName& table) {
+    return table.schema == "main" ? table.name : table.text();
+}
+
 } // namespace
 
 Catalog::Catalog(const ConnectionContext& context, DuckDatabase& database, const ScratchFolder& scratch)
@@ -92,8 +96,8 @@ Error Catalog::explain(Error error, const Script& script) const {
     if (named) {
         std::vector<std::string> known;
         std::ranges::transform(allTables().value_or(std::vector<TableName>()), std::back_inserter(known),
-                               &TableName::text);
-        const std::string name = named->schema == "main" ? named->name : named->text();
+                               shortName);
+        const std::string name = shortName(*named);
         error.message =
             fmt::format("there is no table or source {}{}", excerpt(name), suggestion(name, known));
     }

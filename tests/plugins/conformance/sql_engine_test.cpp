@@ -18,7 +18,7 @@ using SqlEngineTest = ConnectorTest;
 TEST_P(SqlEngineTest, GivesEachTypeItsExactText) {
     const auto connection = connect();
     const std::vector<std::pair<std::string, std::string>> cases{
-        {"-9223372036854775808::BIGINT", "-9223372036854775808"},
+        {"(-9223372036854775808)::BIGINT", "-9223372036854775808"},
         {"18446744073709551615::UBIGINT", "18446744073709551615"},
         {"-0.050::DECIMAL(38,3)", "-0.050"},
         {"0.1::FLOAT", "0.1"},

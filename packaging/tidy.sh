@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# tidy.sh FILE: clang-tidy on one built source file, unless it has passed with the same inputs before.
+set -euo pipefail
+
+command=$(grep --max-count=1 --fixed-strings -- "-c $PWD/$1\"" build/compile_commands.json)
+object=${command##* -o }
+key=$({
+    echo "$command"
+    clang-tidy-22 --version
+    cat .clang-tidy
+    cd build
+    ninja -t deps "${object%% *}" | sed -n 's/^    //p' | xargs -d '\n' cat
+} | sha256sum)
+passed=${XDG_CACHE_HOME:-$HOME/.cache}/penstock-tidy/${key%% *}
+if [[ ! -e $passed ]]; then
+    clang-tidy-22 --quiet -p build --extra-arg=-Wno-error --extra-arg=-fno-caret-diagnostics "$1"
+    mkdir -p "${passed%/*}"
+    touch "$passed"
+fi
