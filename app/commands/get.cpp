@@ -9,7 +9,7 @@ namespace {
 
 // A stored row leaves out its key columns. They are taken from the key, unless that divides in more than one
 // way.
-Result<JsonObject> pick(JsonObject row, const ServedTable& table, const GetOptions& options) {
+Result<JsonObject> pick(JsonObject& row, const ServedTable& table, const GetOptions& options) {
     const auto parts =
         table.key.size() == 1 ? std::vector<std::string_view>{options.key} : split(options.key, '_');
     JsonObject picked;
@@ -44,8 +44,7 @@ Result<void> getCommand(const ProjectLayout& layout, const GetOptions& options) 
     JsonObject row = TRY(readJson(*value, [](const Json& json) {
                              return json.as_object();
                          }).within("the stored row is not a JSON object"));
-    return printResult(
-        (options.columns.empty() ? *value : toText(TRY(pick(std::move(row), table, options)))) + "\n");
+    return printResult((options.columns.empty() ? *value : toText(TRY(pick(row, table, options)))) + "\n");
 }
 
 } // namespace penstock

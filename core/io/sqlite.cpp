@@ -58,7 +58,11 @@ Result<Sqlite> Sqlite::open(const Path& path, std::span<const std::string> migra
     const auto version = TRY(database.formatVersion(migrations.size()));
     sqlite3_db_config(handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
 
-    TRY(database.runScript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON"));
+    // With the log's two files left in place, a reader needs no room on the disk.
+    int keepsLogFiles = 1;
+    sqlite3_file_control(handle, "main", SQLITE_FCNTL_PERSIST_WAL, &keepsLogFiles);
+    TRY(database.runScript(
+        "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 16777216"));
     if (version < migrations.size()) {
         // Two processes that switch to WAL at once fail instead of waiting for each other.
         const auto lock = TRY(FileLock::acquire(path.parent_path(), FileLock::Mode::Exclusive));

@@ -163,7 +163,7 @@ Result<void> Launcher::spawn(Command command, std::span<const std::string> secre
         spawnShim(std::move(command), m_project.settings.layout().folder, memory.get(), m_lock.descriptor()));
     attempt.watch = Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, attempt.shim, 0)));
     if (!attempt.watch) {
-        const Failure failure = fileFailure("watch", "the task's process");
+        Failure failure = fileFailure("watch", "the task's process");
         ::kill(attempt.shim, SIGTERM);
         ::waitpid(attempt.shim, nullptr, 0);
         return failure;

@@ -73,6 +73,8 @@ TEST_F(ProjectFiles, ExplainsBrokenYaml) {
     EXPECT_THAT(inPipeline("tasks:\n  a: {run: x}\n  a: {run: y}\n"),
                 HasSubstr(R"(a.yaml:3: "a" is given twice)"));
     EXPECT_THAT(inPipeline("tasks:\n  a:\n    sql: {{ date }}\n"), HasSubstr("needs quotes"));
+    EXPECT_THAT(inPipeline("connection:\u00A0x\ntasks: {a: {run: x}}"), HasSubstr("no-break space"));
+    EXPECT_EQ(inPipeline("tasks:\r  a: {run: x}\r"), "");
     EXPECT_THAT(inPipeline("tasks:\n  a: {run: caf\xE9}\n"), HasSubstr("a.yaml:2: the file is not UTF-8"));
 }
 

@@ -128,6 +128,14 @@ TEST_F(Warehouse, KeepsWhatStatementsWrite) {
     EXPECT_FALSE(m_project.has("warehouse/s/t") || m_project.has("warehouse/s/u"));
 }
 
+TEST_F(Warehouse, WarnsOfARowOfNothingButDelimiters) {
+    m_project.settings("sources: {t: {path: in.csv}}");
+    m_project.write("in.csv", "a,b\n1,\n,\r\n2,3\n");
+    const Output output = m_project.call({"query", "SELECT count(*) AS n FROM t", "--json"});
+    EXPECT_EQ(output.out, "{\"n\":3}\n");
+    EXPECT_THAT(output.err, HasSubstr("in.csv:3: this row has only delimiters"));
+}
+
 TEST_F(Warehouse, PrintsEachFormat) {
     const std::string sql = "SELECT 1.50 AS n, NULL AS nothing, '' AS e, 'a,\"b' AS s";
     EXPECT_EQ(m_project.ok({"query", sql}), "   n  nothing  e  s\n1.50     NULL     a,\"b");

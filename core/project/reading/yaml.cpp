@@ -181,6 +181,10 @@ std::string hintFor(const std::string& text, const YAML::Exception& exception) {
     if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
         return "; indent with spaces, not tabs";
     }
+    const auto before = lines[std::clamp<std::ptrdiff_t>(exception.mark.line - 1, 0, std::ssize(lines) - 1)];
+    if (fmt::format("{}{}", before, line).find("\u00A0") != std::string::npos) {
+        return "; this line or the one above has a no-break space, as text copied from a web page does";
+    }
     if (line.find("{{") != std::string_view::npos || exception.msg == YAML::ErrorMsg::MAP_VALUE) {
         return "; check the indentation, and put quotes around a value that holds {{ or \": \"";
     }
@@ -237,7 +241,8 @@ std::optional<Setting> readYamlFile(const Path& path, Problems& problems) {
                      "the file is not UTF-8 text; save it as UTF-8");
         return std::nullopt;
     }
-    return parseYaml(*text, problems);
+    // To YAML a lone CR is a line break too.
+    return parseYaml(replaceAll(replaceAll(*text, "\r\n", "\n"), "\r", "\n"), problems);
 }
 
 } // namespace penstock

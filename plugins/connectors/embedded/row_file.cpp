@@ -18,7 +18,7 @@ Result<RowFile> RowFile::open(const Path& path, std::optional<Duration> ttl) {
     constexpr int pageSize = 16 << 10;
     Sqlite database = TRY(Sqlite::open(path, migrations, pageSize));
     TRY(database.run("PRAGMA cache_size = -131072"));
-    TRY(database.run("PRAGMA journal_size_limit = 16777216"));
+
     return RowFile(std::move(database), ttl);
 }
 

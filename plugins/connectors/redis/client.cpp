@@ -72,7 +72,7 @@ public:
 private:
     // Wraps a handler so that it runs only on success, and only while its link is the current one.
     template <typename Handler>
-    auto onLink(Handler handler) {
+    auto onLink(const Handler& handler) {
         return [this, link = m_link, handler](const ErrorCode& error, const auto&... results) -> void {
             if (link == m_link && error) {
                 drop(unreachable(error == asio::error::eof ? "it closed the connection" : error.message()));

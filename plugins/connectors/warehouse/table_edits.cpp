@@ -94,7 +94,7 @@ Result<std::vector<TableName>> TableEdits::tablesInDatabase() {
 
 Result<Path> TableEdits::writeDraft(const TableName& table, const TableListing& before) {
     const Dialect& sql = standardDialect();
-    const Path draft = TRY(m_catalog.foldersOf(table).newScratchPath());
+    Path draft = TRY(m_catalog.foldersOf(table).newScratchPath());
     const auto columns = TRY(m_database.describe("FROM " + quoted(table)));
     auto partitionColumns = survivingPartitionColumns(before, columns);
     std::vector<TextRow> partitions;

@@ -21,22 +21,23 @@ void put(RowTable& table, const Rows& rows) {
     for (const auto& [key, value] : rows) {
         block.add(key, value);
     }
-    must(await<void>([&](auto deadline, auto done) { table.put(std::move(block), deadline, done); }));
+    must(await<void>([&](auto deadline, const auto& done) { table.put(std::move(block), deadline, done); }));
 }
 
 Result<void> barrier(RowTable& table) {
-    return await<void>([&](auto deadline, auto done) { table.barrier(deadline, done); });
+    return await<void>([&](auto deadline, const auto& done) { table.barrier(deadline, done); });
 }
 
 RowTable::Values get(RowTable& table, const std::vector<std::string>& keys) {
-    return must(await<RowTable::Values>([&](auto deadline, auto done) { table.get(keys, deadline, done); }));
+    return must(
+        await<RowTable::Values>([&](auto deadline, const auto& done) { table.get(keys, deadline, done); }));
 }
 
 Rows contentsOf(RowTable& table) {
     Rows rows;
     for (std::optional<std::string> cursor = ""; cursor;) {
         const auto page = must(await<RowTable::KeyPage>(
-            [&](auto deadline, auto done) { table.listKeys(*cursor, deadline, done); }));
+            [&](auto deadline, const auto& done) { table.listKeys(*cursor, deadline, done); }));
         const auto values = get(table, page.keys);
         for (std::size_t i = 0; i < values.size(); ++i) {
             rows[page.keys[i]] = values[i].value_or("listed but missing");
@@ -103,7 +104,7 @@ TEST_P(RowStoreTest, AgreesWithAMapOverRandomWrites) {
             model.erase(key);
         }
         if (step % 4 == 3) {
-            must(await<void>([&](auto deadline, auto done) { table->remove(keys, deadline, done); }));
+            must(await<void>([&](auto deadline, const auto& done) { table->remove(keys, deadline, done); }));
         } else {
             put(*table, rows);
             model.merge(rows);

@@ -59,7 +59,7 @@ Result<std::string> typedValue(const ColumnProfile& column, const FoundSource& s
                                DuckDatabase& database) {
     const auto declared = source.settings.declared(column.name);
     const ColumnType type = declared ? declared->type : inferType(column.shape);
-    const std::string text = storedName(column.name);
+    std::string text = storedName(column.name);
     if (type.kind == ColumnType::Kind::String) {
         if (const auto note = isFresh && !declared ? whyText(column) : std::nullopt) {
             log::warning("{}", *note);

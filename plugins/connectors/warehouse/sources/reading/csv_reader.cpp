@@ -1,5 +1,6 @@
 #include "plugins/connectors/warehouse/sources/reading/csv_reader.h"
 
+#include "core/model/log.h"
 #include "core/model/text.h"
 #include "plugins/connectors/warehouse/sources/reading/csv_layout.h"
 
@@ -108,6 +109,10 @@ private:
         block.lines.push_back(m_input.line());
         char* const row = block.text.data() + start;
         const bool hasMarkers = !m_settings.nulls.empty();
+        if (!m_hasEmptyRow && m_columns.size() > 1 && m_tokenizer.size() <= m_columns.size() + 1)
+            [[unlikely]] {
+            noteEmptyRow();
+        }
         std::size_t column = 0;
         for (const CsvField& field : m_tokenizer.fields()) {
             const std::size_t size = field.hasDoubledQuotes ? field.unescapeIn(row) : field.size;
@@ -117,6 +122,21 @@ private:
                 syntax = ValueSyntax::Null;
             }
             block.columns[column++].cells.emplace_back(start + field.offset, size, syntax);
+        }
+    }
+
+    // Spreadsheets save a gap between rows like this, and exports save a row of NULLs like this.
+    void noteEmptyRow() {
+        m_hasEmptyRow =
+            std::ranges::all_of(m_tokenizer.fields(), [](const CsvField& field) { return field.size == 0; });
+        if (m_hasEmptyRow) {
+            log::warning(
+                "{}",
+                m_input
+                    .failure(m_input.line(),
+                             "this row has only delimiters; it and any like it are read as rows of NULLs")
+                    .value()
+                    .message);
         }
     }
 
@@ -164,6 +184,7 @@ private:
     const SourceSettings& m_settings;
     std::vector<TextColumn> m_columns;
     std::vector<bool> m_isTyped;
+    bool m_hasEmptyRow = false;
     std::int64_t m_emptyLines = 0; ///< Since the last row of a file with one column.
 };
 

@@ -43,7 +43,7 @@ simdjson::error_code checkJsonValue(ondemand::value value, int depth) {
     if (depth > deepestJson) {
         return simdjson::DEPTH_ERROR;
     }
-    ondemand::json_type type{};
+    auto type = ondemand::json_type::null;
     SIMDJSON_TRY(value.type().get(type));
     switch (type) {
     case ondemand::json_type::object:
