@@ -3,20 +3,6 @@
 #include "core/project/secret.h"
 
 namespace penstock {
-namespace {
-
-std::string escapeForGlob(std::string_view text) {
-    std::string escaped;
-    for (const char c : text) {
-        if (std::string_view("\\*?[]{},~").find(c) != std::string_view::npos) {
-            escaped += '\\';
-        }
-        escaped += c;
-    }
-    return escaped;
-}
-
-} // namespace
 
 Extensions findExtensions(const std::vector<Path>& pluginFolders) {
     return PluginCatalog::withInstalled(pluginFolders).extensions();

@@ -1,5 +1,7 @@
 add_subdirectory(model)
 add_subdirectory(io)
 add_subdirectory(data)
+add_subdirectory(schedule)
 add_subdirectory(project)
 add_subdirectory(state)
+add_subdirectory(net)

@@ -110,9 +110,11 @@ Result<void> CheckTask::run(const Setting& settings, Host& host, TaskReport& rep
     // rules.
     std::ignore = engine.describe(rows.relation);
     auto checked = engine.versionsRead();
+    // Kept even if the rules fail, so that an operator who overrides the gate lets through this version only.
+    report.checked = checked.value_or(std::vector<TableVersion>());
     TRY(runCheck(settings, rows, host, report));
     TRY(engine.versionsRead());
-    report.approved = TRY(std::move(checked));
+    TRY(std::move(checked));
     return {};
 }
 

@@ -1,26 +1,61 @@
 #pragma once
 
-#include "core/state/state.h"
-#include "scheduler/process/launcher.h"
+#include "core/project/pipeline.h"
+#include "core/project/template.h"
 
 namespace penstock {
 
-/// Follows a run. It hears of each change only after the change is recorded.
-class RunWatcher {
-public:
-    virtual ~RunWatcher() = default;
+struct AttemptId {
+    RunId run = 0;
+    std::string task;
+    int number = 0;
 
-    /// Also called with no actions, as often as `refreshInterval` asks.
-    virtual void update(const RunRecord& run, const Plan::Actions& actions) = 0;
-    virtual std::optional<Duration> refreshInterval() const { return std::nullopt; }
+    auto operator<=>(const AttemptId&) const = default;
 };
 
-/// Drives the plan for one new run until it ends: what the plan decides is recorded, and then done.
+/// A task's live attempt, with all that it may draw on.
+struct Attempt {
+    const RunRecord& run;
+    const Pipeline& pipeline;
+    std::size_t task;
+
+    const TaskSpec& spec() const { return pipeline.tasks()[task]; }
+    AttemptId id() const { return {run.context.id, spec().name, run.tasks[task].attempts}; }
+    /// What its templates may name besides the run's own values: `each.NAME` and `tasks.TASK.KEY`.
+    Params extraValues() const;
+    TemplateValues values() const { return TemplateValues::of(run.context).with("", extraValues()); }
+};
+
+struct EndedAttempt {
+    AttemptResult result;
+    std::optional<Instant> time{}; ///< If it ended unseen, and left word of when.
+};
+
+/// Carries out attempts, each at most once however often it is asked, by this process or a later one.
 ///
-/// SIGINT, SIGTERM and SIGHUP cancel the run, so the process must have no other thread. Fails, once the run's
-/// processes have ended, only if the state cannot be written.
-Result<RunRecord> runToEnd(RunContext context, const std::shared_ptr<const Pipeline>& pipeline,
-                           const ProjectSettings& project, State& state, Launcher& launcher,
-                           RunWatcher& watcher);
+/// An error from it is about the machine, such as a full disk, and not about any task: ask again later.
+class Runner {
+public:
+    virtual ~Runner() = default;
+
+    /// Changes when the machine restarts.
+    virtual std::string bootId() const = 0;
+    /// Whether attempts could start now.
+    virtual Result<void> probe() = 0;
+
+    /// Follows the attempt to its end. If it never began, it is started, or without `mayStart` ends as lost.
+    virtual Result<void> ensure(const Attempt& attempt, bool mayStart) = 0;
+    /// Asks its processes to end, or kills them. It ends once they are all gone.
+    virtual void stop(const AttemptId& id, bool kills) = 0;
+    /// Looks, without waiting, for attempts that have ended.
+    virtual Result<void> collect() = 0;
+    /// Each stays until it is forgotten.
+    virtual const std::map<AttemptId, EndedAttempt>& ended() const = 0;
+    virtual void forget(const AttemptId& id) = 0;
+
+    /// Deletes what a run's tasks left for each other, or all of its files.
+    virtual void discardScratch(RunId run) = 0;
+    virtual void discardFiles(RunId run) = 0;
+};
 
 } // namespace penstock

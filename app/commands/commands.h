@@ -1,74 +1,78 @@
 #pragma once
 
-#include "core/project/layout.h"
+#include "app/client/client.h"
+
+#include <span>
 
 // One function for each command. It prints the command's results; the kind of its error decides the exit
-// status.
+// status. An error without a message has been reported already.
+
 namespace penstock {
 
-/// `--date` and `--param`, as typed.
-struct DateAndParams {
+/// `--date`, `--param` and `--allow`, as typed.
+struct RunArguments {
     std::optional<std::string> date;
     std::vector<std::string> params;
+    std::vector<std::string> allow;
 
     Result<std::optional<Date>> parsedDate() const;
     Result<Params> parsedParams() const;
+    /// As the control API takes them.
+    Result<JsonObject> toBody() const;
 };
 
-struct InitOptions {
-    std::string example = "starter";
-};
-Result<void> initCommand(const ProjectLayout& layout, const InitOptions& options);
-
-struct ValidateOptions {
+/// What any command may have been given. Each reads the part that its entry in the command line fills in.
+struct Options {
+    Target target;
     bool json = false;
-};
-Result<void> validateCommand(const ProjectLayout& layout, const ValidateOptions& options);
 
-struct RunOptions {
     std::string pipeline;
-    DateAndParams given;
-    std::vector<std::string> allow;
-    bool json = false;
-};
-/// A run that does not succeed has been reported, so its error has no message.
-Result<void> runCommand(const ProjectLayout& layout, const RunOptions& options);
+    std::string task;
+    RunId run = 0;
+    RunArguments given;
+    std::int64_t limit = 0; ///< 0 for the command's default.
 
-struct QueryOptions {
+    std::string example = "starter";
+    std::string path;
+
     std::string sql;
     std::string connection = "warehouse";
     std::string format = "table";
-    DateAndParams given;
-};
-Result<void> queryCommand(const ProjectLayout& layout, const QueryOptions& options);
-
-struct GetOptions {
     std::string table;
     std::string key;
     std::vector<std::string> columns;
-};
-Result<void> getCommand(const ProjectLayout& layout, const GetOptions& options);
 
-struct StatusOptions {
-    std::string pipeline;
-    bool json = false;
-};
-Result<void> statusCommand(const ProjectLayout& layout, const StatusOptions& options);
-
-struct RunsOptions {
-    std::string pipeline;
-    std::int64_t limit = 20;
-    bool json = false;
-};
-Result<void> runsCommand(const ProjectLayout& layout, const RunsOptions& options);
-
-struct LogsOptions {
-    std::string pipeline;
-    std::string task;
-    RunId run = 0;   ///< 0 for the newest.
     int attempt = 0; ///< 0 for all.
     bool follow = false;
+    std::string after;
+
+    std::string from;
+    std::string to;
+    std::string only = "all";
+    int parallel = 0;
+    bool isDryRun = false;
+    std::optional<bool> waits;
+    std::int64_t backfill = 0;
+    std::string state;
+    std::string reason;
+
+    std::string name;
+    std::string role = "viewer";
+
+    std::int64_t limitOr(std::int64_t fallback) const { return limit != 0 ? limit : fallback; }
 };
-Result<void> logsCommand(const ProjectLayout& layout, const LogsOptions& options);
+
+using CommandFunction = Result<void>(const Options&);
+
+// project/
+CommandFunction initCommand, validateCommand, backupCommand, addTokenCommand, listTokensCommand,
+    revokeTokenCommand;
+// data/
+CommandFunction queryCommand, getCommand;
+// reports/
+CommandFunction statusCommand, runsCommand, logsCommand, nextCommand, skippedCommand, auditCommand;
+// actions/
+CommandFunction runCommand, triggerCommand, backfillCommand, retryCommand, markCommand, cancelCommand,
+    pauseCommand, resumeCommand;
 
 } // namespace penstock

@@ -32,7 +32,7 @@ Result<void> SqlTask::run(const Setting& settings, Host& host, TaskReport& repor
     const std::string wrote = fmt::format("wrote {} to {}", counted(staged->rowCount(), "row"), target);
     report.message = settings["check"] ? wrote + "; " + report.message : wrote;
     if (settings["check"]) {
-        report.approved = report.written;
+        report.checked = report.written;
     }
     return {};
 }

@@ -2,6 +2,7 @@
 
 #include "app/connections.h"
 #include "app/worker/sql_task.h"
+#include "app/worker/sql_wait.h"
 #include "core/io/stop_signals.h"
 #include "core/model/log.h"
 #include "quality/check.h"
@@ -15,7 +16,7 @@ class WorkerHost final : public Host {
 public:
     WorkerHost(const WorkOrder& order, Path progressFile, const std::stop_token& stop)
         : m_order(order),
-          m_values(TemplateValues::of(order.run)),
+          m_values(TemplateValues::of(order.run).with("", order.values)),
           m_progressFile(std::move(progressFile)),
           m_stop(stop),
           m_connections(order.project, m_values, order.project.layout().runScratch(order.run.id), stop) {}
@@ -71,6 +72,11 @@ private:
 
 Result<void> runTask(const WorkOrder& order, const AttemptFiles& files, const std::stop_token& stop,
                      TaskReport& report) {
+    if (order.kind == "wait") {
+        return waitForSql(
+            order.settings["wait"],
+            [&] { return std::make_unique<WorkerHost>(order, files.progress(), stop); }, stop);
+    }
     WorkerHost host(order, files.progress(), stop);
     if (order.kind == "sql") {
         return SqlTask().run(order.settings, host, report);
@@ -99,7 +105,7 @@ Result<void> work(const Path& orderFile) {
     const std::stop_token stop = TRY(StopSignals::capture()).intoToken();
     log::setLevel(log::Level::Info);
     const WorkOrder order = TRY(WorkOrder::read(orderFile));
-    const AttemptFiles files(order.project.layout(), order.run.id, order.taskName, order.attempt);
+    const AttemptFiles files(order.project.layout(), {order.run.id, order.taskName, order.attempt});
 
     // The task's scratch files are gone by the time the result is written, so it fits even if they filled the
     // disk.
@@ -110,6 +116,8 @@ Result<void> work(const Path& orderFile) {
     }
     log::info("{}{}{}", nameOf(result.outcome), result.report.message.empty() ? "" : ": ",
               result.report.message);
+    // Its block makes room for the result if something else has filled the disk.
+    discard(orderFile);
     return writeResult(result, files.result());
 }
 

@@ -23,9 +23,9 @@ Result<FileLock> FileLock::acquire(const Path& path, Mode mode) {
     return FileLock(std::move(file));
 }
 
-Result<std::optional<FileLock>> FileLock::tryAcquire(const Path& path) {
+Result<std::optional<FileLock>> FileLock::tryAcquire(const Path& path, Mode mode) {
     Descriptor file = TRY(openLockable(path));
-    if (::flock(file.get(), LOCK_EX | LOCK_NB) == 0) {
+    if (::flock(file.get(), (mode == Mode::Shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0) {
         return FileLock(std::move(file));
     }
     if (errno == EWOULDBLOCK) {

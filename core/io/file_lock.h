@@ -13,8 +13,8 @@ public:
 
     /// Waits for the lock. A missing file is created.
     static Result<FileLock> acquire(const Path& path, Mode mode);
-    /// The exclusive lock, or nothing if it is taken.
-    static Result<std::optional<FileLock>> tryAcquire(const Path& path);
+    /// Nothing if it is taken.
+    static Result<std::optional<FileLock>> tryAcquire(const Path& path, Mode mode = Mode::Exclusive);
     /// Waits for the exclusive lock until `stop` is requested.
     static Result<FileLock> acquire(const Path& path, const std::stop_token& stop);
 

@@ -7,6 +7,8 @@
 namespace penstock {
 namespace {
 
+constexpr std::chrono::seconds usualPatience(30);
+
 int bind(sqlite3_stmt* statement, int index, const Sqlite::Value& value) {
     if (const auto* number = std::get_if<std::int64_t>(&value)) {
         return sqlite3_bind_int64(statement, index, *number);
@@ -43,15 +45,15 @@ void Sqlite::Closer::operator()(sqlite3_stmt* statement) const {
 }
 
 Result<Sqlite> Sqlite::open(const Path& path, std::span<const std::string> migrations, int pageSize) {
-    constexpr int busyTimeoutMs = 30'000;
+
     sqlite3* handle = nullptr;
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    const int status = sqlite3_open_v2(path.c_str(), &handle, flags, nullptr);
+    const int status = sqlite3_open_v2(path.empty() ? ":memory:" : path.c_str(), &handle, flags, nullptr);
     Sqlite database(path, handle);
     if (status != SQLITE_OK) {
         return database.lastFailure();
     }
-    sqlite3_busy_timeout(handle, busyTimeoutMs);
+    database.setPatience(usualPatience);
 
     // Closing would fold a later version's log into its file, which is not ours to touch.
     sqlite3_db_config(handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
@@ -63,10 +65,17 @@ Result<Sqlite> Sqlite::open(const Path& path, std::span<const std::string> migra
     sqlite3_file_control(handle, "main", SQLITE_FCNTL_PERSIST_WAL, &keepsLogFiles);
     TRY(database.runScript(
         "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 16777216"));
-    if (version < migrations.size()) {
+    std::string mode;
+    TRY(database.run("PRAGMA journal_mode", {}, [&](const SqliteRow& row) -> Result<void> {
+        mode = row.text(0);
+        return {};
+    }));
+    if (mode != "wal" && !path.empty()) {
         // Two processes that switch to WAL at once fail instead of waiting for each other.
         const auto lock = TRY(FileLock::acquire(path.parent_path(), FileLock::Mode::Exclusive));
         TRY(database.runScript(fmt::format("PRAGMA page_size = {}; PRAGMA journal_mode = WAL", pageSize)));
+    }
+    if (version < migrations.size()) {
         TRY(database.transact([&]() -> Result<void> {
             for (const auto& migration : migrations.subspan(TRY(database.formatVersion(migrations.size())))) {
                 TRY(database.runScript(migration));
@@ -91,17 +100,34 @@ Result<std::size_t> Sqlite::formatVersion(std::size_t newestKnown) {
     return version;
 }
 
-Result<void> Sqlite::run(const char* sql, Values values, const Visitor& visit) {
-    auto& cached = m_statements[sql];
-    if (!cached) {
+Result<void> Sqlite::copy(const Path& from, const Path& to) {
+    sqlite3* handle = nullptr;
+    const int status = sqlite3_open_v2(from.c_str(), &handle, SQLITE_OPEN_READONLY, nullptr);
+    Sqlite source(from, handle);
+    if (status != SQLITE_OK) {
+        return source.lastFailure();
+    }
+    source.setPatience(usualPatience);
+    TRY(source.run("VACUUM INTO ?", {to.native()}).within("copying to " + to.native()));
+    return syncToDisk(to);
+}
+
+void Sqlite::setPatience(std::chrono::milliseconds patience) {
+    sqlite3_busy_timeout(m_database.get(), static_cast<int>(patience.count()));
+}
+
+Result<void> Sqlite::run(std::string_view sql, Values values, const Visitor& visit) {
+    auto cached = m_statements.find(sql);
+    if (cached == m_statements.end()) {
         sqlite3_stmt* prepared = nullptr;
-        if (sqlite3_prepare_v3(m_database.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &prepared, nullptr) !=
-            SQLITE_OK) {
+        if (sqlite3_prepare_v3(m_database.get(), sql.data(), static_cast<int>(sql.size()),
+                               SQLITE_PREPARE_PERSISTENT, &prepared, nullptr) != SQLITE_OK) {
             return lastFailure();
         }
-        cached.reset(prepared);
+        cached = m_statements.emplace(sql, prepared).first;
     }
-    const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_reset)> statement(cached.get(), sqlite3_reset);
+    const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_reset)> statement(cached->second.get(),
+                                                                            sqlite3_reset);
     int index = 0;
     for (const auto& value : values) {
         if (bind(statement.get(), ++index, value) != SQLITE_OK) {
@@ -122,14 +148,14 @@ Result<void> Sqlite::run(const char* sql, Values values, const Visitor& visit) {
 
 Result<void> Sqlite::transact(const std::function<Result<void>()>& work) {
     TRY(run("BEGIN IMMEDIATE"));
-    auto result = work();
-    if (result) {
-        result = run("COMMIT");
-    }
-    if (inTransaction()) {
-        sqlite3_exec(m_database.get(), "ROLLBACK", nullptr, nullptr, nullptr);
-    }
-    return result;
+    const auto rollBack = [](sqlite3* database) {
+        if (sqlite3_get_autocommit(database) == 0) {
+            sqlite3_exec(database, "ROLLBACK", nullptr, nullptr, nullptr);
+        }
+    };
+    const std::unique_ptr<sqlite3, decltype(rollBack)> unlessCommitted(m_database.get());
+    TRY(work());
+    return run("COMMIT");
 }
 
 bool Sqlite::inTransaction() const {

@@ -3,9 +3,9 @@
 #include "core/io/file.h"
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
-#include <unordered_map>
 #include <variant>
 
 struct sqlite3;
@@ -35,14 +35,20 @@ public:
     using Visitor = std::function<Result<void>(const SqliteRow&)>;
 
     /// Opens or creates the file, and applies the migrations it lacks in one transaction. Its format version
-    /// is the number applied. A file of a later version is refused and left as it was.
+    /// is the number applied. A file of a later version is refused and left as it was. An empty path
+    /// gives a database in memory.
     static Result<Sqlite> open(const Path& path, std::span<const std::string> migrations,
                                int pageSize = 4096);
 
-    /// Runs one statement. `sql` must be a literal, since statements are cached by its address.
-    Result<void> run(const char* sql, Values values = {}, const Visitor& visit = {});
+    /// Copies a file, which may be in use, as it is at one moment.
+    static Result<void> copy(const Path& from, const Path& to);
+
+    /// Runs one statement. It stays prepared, so values belong in `values`.
+    Result<void> run(std::string_view sql, Values values = {}, const Visitor& visit = {});
     /// Runs `work` in a write transaction: all of it is committed, or none.
     Result<void> transact(const std::function<Result<void>()>& work);
+    /// How long to wait for another process's lock; at first, 30 s.
+    void setPatience(std::chrono::milliseconds patience);
     bool inTransaction() const;
     std::int64_t lastRowId() const;
 
@@ -60,7 +66,7 @@ private:
 
     Path m_path;
     std::unique_ptr<sqlite3, Closer> m_database;
-    std::unordered_map<const char*, std::unique_ptr<sqlite3_stmt, Closer>> m_statements;
+    std::map<std::string, std::unique_ptr<sqlite3_stmt, Closer>, std::less<>> m_statements;
 };
 
 } // namespace penstock

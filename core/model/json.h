@@ -22,6 +22,18 @@ inline std::string stringAt(const Json& object, std::string_view key) {
     return std::string(object.at(key).as_string());
 }
 
+/// An entry's text, or nothing if it is missing or no string.
+inline std::string stringOrEmpty(const Json& object, std::string_view key) {
+    const Json* value = object.is_object() ? object.get_object().if_contains(key) : nullptr;
+    return value != nullptr && value->is_string() ? std::string(value->get_string()) : "";
+}
+
+/// `object`, with the entries of `more` that it lacks.
+inline JsonObject merged(JsonObject object, const JsonObject& more) {
+    object.insert(more.begin(), more.end());
+    return object;
+}
+
 /// Parses `text` and hands it to `read`, which may use Boost.JSON's throwing accessors.
 template <typename Read>
 auto readJson(std::string_view text, Read read) -> Result<std::invoke_result_t<Read, const Json&>> {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <tl/expected.hpp>
 
+#include <array>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -14,6 +15,7 @@ struct Error {
     enum class Kind {
         Failed,      ///< The work went wrong, and may go right if tried again.
         Invalid,     ///< A mistake in the call or the project.
+        NotFound,    ///< The call names something that does not exist.
         Unreachable, ///< A store or server did not answer.
         Refused,     ///< A gate or guard said no, and would say so again.
         Superseded,  ///< A later run already wrote the target.
@@ -37,6 +39,11 @@ public:
         return std::move(*this);
     }
 };
+
+constexpr auto namesOf(Error::Kind /*tag*/) {
+    return std::to_array<std::string_view>(
+        {"failed", "invalid", "not_found", "unreachable", "refused", "superseded", "cancelled"});
+}
 
 using Failure = tl::unexpected<Error>;
 

@@ -13,4 +13,21 @@ Result<void> RunContext::mayReplace(std::string_view target, const RunStamp& wri
                 target, later, date == written.date ? formatInstant(slot, zone) : formatDate(date));
 }
 
+Tally RunRecord::tally() const {
+    Tally counts;
+    for (const TaskRecord& task : tasks) {
+        ++counts[task.state];
+    }
+    return counts;
+}
+
+RunState RunRecord::outcome() const {
+    const Tally counts = tally();
+    if (tasks.empty() || counts.contains(TaskState::Cancelled)) {
+        return RunState::Cancelled;
+    }
+    return counts.contains(TaskState::Failed) || counts.contains(TaskState::Blocked) ? RunState::Failed
+                                                                                     : RunState::Succeeded;
+}
+
 } // namespace penstock

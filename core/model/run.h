@@ -52,6 +52,7 @@ struct RunContext {
     TimeZone zone;
     bool byHand = true;
     Params params;
+    Params givenParams; ///< Those that are not its pipeline's defaults.
     std::set<Guard> allowed;
 
     bool allows(Guard guard) const { return allowed.contains(guard); }
@@ -66,28 +67,53 @@ struct TaskRecord {
     std::string name;
     TaskState state = TaskState::Waiting;
     int attempts = 0;
+    int earlierAttempts = 0;          ///< Those before a retry by hand, which its policy does not count.
     std::optional<Instant> started{}; ///< Of the last attempt.
     std::optional<Instant> ended{};
+    /// The state that an operator gave it. A live attempt ends in this state, however it goes.
+    std::optional<TaskState> mark{};
     TaskReport report{};
+
+    /// A wait's live attempt leaves it `waiting`; any other makes it `running`.
+    bool hasLiveAttempt() const { return started && !ended; }
 };
 
 /// One try at a task.
 struct AttemptRecord {
     RunId run = 0;
-    std::size_t task = 0; ///< Its position in the run.
-    int number = 0;       ///< From 1.
+    std::string task;
+    int number = 0; ///< From 1.
     Instant started;
     std::optional<Instant> ended{};
     Outcome outcome = Outcome::Lost; ///< Once it has ended.
     std::string message{};
 };
 
+enum class Trigger { Hand, Schedule, Backfill };
+constexpr auto namesOf(Trigger /*tag*/) {
+    return std::to_array<std::string_view>({"hand", "schedule", "backfill"});
+}
+
+/// How many tasks are in each state.
+using Tally = std::map<TaskState, std::int64_t>;
+
+/// A run is `waiting` until its pipeline has room for it, and takes its definition only then.
 struct RunRecord {
     RunContext context;
+    Trigger trigger = Trigger::Hand;
+    Instant created{};
     RunState state = RunState::Waiting;
-    Instant started;
+    std::int64_t backfill = 0; ///< The number of the backfill that made it.
+    bool isAttached = false;   ///< It ends with the command that runs it, there being no daemon.
+    bool isCancelling = false;
+    std::string definition{}; ///< The fingerprint of its pipeline's file.
+    std::optional<Instant> started{};
     std::optional<Instant> ended{};
     std::vector<TaskRecord> tasks{}; ///< In the order of the pipeline's file.
+
+    Tally tally() const;
+    /// By its tasks, which have all ended.
+    RunState outcome() const;
 };
 
 } // namespace penstock

@@ -40,10 +40,6 @@ std::optional<T> numberAt(const Json& object, std::string_view key) {
     return value != nullptr ? std::optional(value->to_number<T>()) : std::nullopt;
 }
 
-std::string textAt(const Json& object, std::string_view key) {
-    return object.as_object().contains(key) ? stringAt(object, key) : "";
-}
-
 template <typename Read>
 auto listAt(const Json& object, std::string_view key, Read read) {
     std::vector<std::invoke_result_t<Read, const Json&>> items;
@@ -71,11 +67,11 @@ Json ruleToJson(const RuleResult& rule) {
 
 RuleResult ruleFromJson(const Json& json) {
     return {.rule = stringAt(json, "rule"),
-            .column = textAt(json, "column"),
+            .column = stringOrEmpty(json, "column"),
             .verdict = enumAt<Verdict>(json, "verdict"),
             .rows = numberAt<std::int64_t>(json, "rows"),
             .bad = numberAt<std::int64_t>(json, "bad"),
-            .message = textAt(json, "message")};
+            .message = stringOrEmpty(json, "message")};
 }
 
 Json versionToJson(const TableVersion& version) {
@@ -98,14 +94,28 @@ void putTimes(JsonObject& json, std::optional<Instant> started, std::optional<In
 
 } // namespace
 
+JsonObject paramsToJson(const Params& params) {
+    JsonObject json;
+    for (const auto& [name, value] : params) {
+        json.emplace(name, value);
+    }
+    return json;
+}
+
+Params paramsAt(const Json& object, std::string_view key) {
+    Params params;
+    if (const Json* values = object.as_object().if_contains(key)) {
+        for (const auto& [name, value] : values->as_object()) {
+            params.emplace(name, value.as_string());
+        }
+    }
+    return params;
+}
+
 JsonObject toJson(const RunContext& context) {
     JsonArray allowed;
     for (const Guard guard : context.allowed) {
         allowed.emplace_back(nameOf(guard));
-    }
-    JsonObject params;
-    for (const auto& [name, value] : context.params) {
-        params.emplace(name, value);
     }
     return {{"pipeline", context.pipeline},
             {"run", context.id},
@@ -113,7 +123,8 @@ JsonObject toJson(const RunContext& context) {
             {"slot", formatInstant(context.slot, context.zone)},
             {"timezone", context.zone.name()},
             {"by_hand", context.byHand},
-            {"params", params},
+            {"params", paramsToJson(context.params)},
+            {"given_params", paramsToJson(context.givenParams)},
             {"allow", allowed}};
 }
 
@@ -126,9 +137,8 @@ RunContext contextFromJson(const Json& json) {
     context.slot = stamp.slot;
     context.zone = orThrow(loadTimeZone(stringAt(json, "timezone")));
     context.byHand = json.at("by_hand").as_bool();
-    for (const auto& [name, value] : json.at("params").as_object()) {
-        context.params.emplace(name, value.as_string());
-    }
+    context.params = paramsAt(json, "params");
+    context.givenParams = paramsAt(json, "given_params");
     for (const auto& name : json.at("allow").as_array()) {
         if (const auto guard = fromName<Guard>(name.as_string())) {
             context.allowed.insert(*guard);
@@ -156,16 +166,20 @@ JsonObject toJson(const TaskReport& report) {
                                       {"unchanged", counts->unchanged},
                                       {"rejected", counts->rejected}};
     }
-    putIfAny(json, "approved", report.approved, versionToJson);
+    putIfAny(json, "checked", report.checked, versionToJson);
     putIfAny(json, "wrote", report.written, versionToJson);
+    if (!report.outputs.empty()) {
+        json["outputs"] = paramsToJson(report.outputs);
+    }
     return json;
 }
 
 TaskReport reportFromJson(const Json& json) {
-    TaskReport report{.message = textAt(json, "message"),
+    TaskReport report{.message = stringOrEmpty(json, "message"),
                       .rules = listAt(json, "rules", ruleFromJson),
-                      .approved = listAt(json, "approved", versionFromJson),
+                      .checked = listAt(json, "checked", versionFromJson),
                       .written = listAt(json, "wrote", versionFromJson)};
+    report.outputs = paramsAt(json, "outputs");
     if (const auto* counts = json.as_object().if_contains("transfer")) {
         const auto count = [&](std::string_view key) { return counts->at(key).as_int64(); };
         report.transfer = {count("read"), count("written"), count("deleted"), count("unchanged"),
@@ -174,18 +188,46 @@ TaskReport reportFromJson(const Json& json) {
     return report;
 }
 
+JsonObject toJson(const Tally& tally) {
+    JsonObject json;
+    for (const auto& [state, count] : tally) {
+        json[nameOf(state)] = count;
+    }
+    return json;
+}
+
+JsonObject toJson(const TaskRecord& task, const TimeZone& zone) {
+    JsonObject json{{"state", nameOf(task.state)}, {"attempts", task.attempts}};
+    putTimes(json, task.started, task.ended, zone);
+    if (task.mark) {
+        json["marked"] = true;
+    }
+    return merged(std::move(json), toJson(task.report));
+}
+
+JsonObject toJson(const AttemptRecord& attempt, const TimeZone& zone) {
+    JsonObject json{{"attempt", attempt.number}};
+    putTimes(json, attempt.started, attempt.ended, zone);
+    if (attempt.ended) {
+        json["outcome"] = nameOf(attempt.outcome);
+    }
+    putIfSet(json, "message", attempt.message);
+    return json;
+}
+
 JsonObject toJson(const RunRecord& run) {
     JsonObject json = toJson(run.context);
     json["state"] = nameOf(run.state);
-    putTimes(json, run.started, run.ended, run.context.zone);
-    auto& tasks = json["tasks"].emplace_object();
-    for (const auto& task : run.tasks) {
-        JsonObject entry{{"state", nameOf(task.state)}, {"attempts", task.attempts}};
-        putTimes(entry, task.started, task.ended, run.context.zone);
-        const JsonObject report = toJson(task.report);
-        entry.insert(report.begin(), report.end());
-        tasks.emplace(task.name, std::move(entry));
+    json["trigger"] = nameOf(run.trigger);
+    putIfSet(json, "backfill", run.backfill != 0 ? std::optional(run.backfill) : std::nullopt);
+    if (run.isAttached && !hasEnded(run.state)) {
+        json["attached"] = true;
     }
+    if (run.isCancelling) {
+        json["cancelling"] = true;
+    }
+    json["created"] = formatInstant(run.created, run.context.zone);
+    putTimes(json, run.started, run.ended, run.context.zone);
     return json;
 }
 

@@ -15,7 +15,15 @@ RunStamp stampFromJson(const Json& json);
 JsonObject toJson(const TaskReport& report);
 TaskReport reportFromJson(const Json& json);
 
-/// A run as users get it from `--json`.
+JsonObject paramsToJson(const Params& params);
+/// None if the entry is missing.
+Params paramsAt(const Json& object, std::string_view key);
+
+// As users get them.
+JsonObject toJson(const Tally& tally);
+JsonObject toJson(const TaskRecord& task, const TimeZone& zone);
+JsonObject toJson(const AttemptRecord& attempt, const TimeZone& zone);
+/// Without its tasks.
 JsonObject toJson(const RunRecord& run);
 
 /// The enum named by an entry of `object`.

@@ -3,6 +3,7 @@
 #include "core/model/enum_names.h"
 
 #include <cstdint>
+#include <map>
 
 namespace penstock {
 
@@ -57,8 +58,9 @@ struct TaskReport {
     std::string message{}; ///< Why it did not succeed, or a summary if it did.
     std::vector<RuleResult> rules{};
     std::optional<TransferCounts> transfer{};
-    std::vector<TableVersion> approved{}; ///< Versions that passed its check.
-    std::vector<TableVersion> written{};  ///< Versions that it made.
+    std::vector<TableVersion> checked{}; ///< Versions that its check read. Its success approves them.
+    std::vector<TableVersion> written{}; ///< Versions that it made.
+    std::map<std::string, std::string, std::less<>> outputs{};
 };
 
 struct AttemptResult {

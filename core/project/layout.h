@@ -13,8 +13,11 @@ struct ProjectLayout {
     Path pipelinesFolder() const { return folder / "pipelines"; }
     Path stateFolder() const { return folder / ".penstock"; }
     Path stateFile() const { return stateFolder() / "state.db"; }
-    /// Locked for as long as a run of the pipeline has a process left.
-    Path pipelineLock(std::string_view pipeline) const { return stateFolder() / "locks" / pipeline; }
+    Path ownerTokenFile() const { return stateFolder() / "token"; }
+    /// The daemon's URL, and the certificate that it shows if it has one.
+    Path endpointFile() const { return stateFolder() / "endpoint"; }
+    Path endpointCertificate() const { return stateFolder() / "endpoint.pem"; }
+    Path locksFolder() const { return stateFolder() / "locks"; }
     /// The files of a run's attempts.
     Path runFolder(RunId run) const { return stateFolder() / "runs" / std::to_string(run); }
     /// What a run's tasks leave for each other. Removed when the run ends.

@@ -1,31 +1,169 @@
 #include "core/project/pipeline.h"
 
-namespace penstock {
+#include "core/io/fingerprint.h"
+#include "core/model/json.h"
+#include "core/model/text.h"
+#include "core/project/task_graph.h"
 
-Result<RunContext> Pipeline::runByHand(const RunRequest& request, Instant now) const {
+namespace penstock {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Whether each date's run leaves something that a later run would not make up for.
+bool everyDateMatters(const PipelineFile& file) {
+    return std::ranges::any_of(file.tasks, [](const TaskSpec& task) {
+        const Setting& transfer = task.settings()["transfer"];
+        return task.settings()["partition"] || transfer["partition"] || transfer["mode"].text == "upsert" ||
+               transfer["mode"].text == "append";
+    });
+}
+
+std::optional<Date> dateOf(const Setting& setting) {
+    const auto date = parseDate(setting.text);
+    return date ? std::optional(*date) : std::nullopt;
+}
+
+void addParams(const Setting& params, Pipeline& pipeline) {
+    for (const Setting& param : params.children) {
+        pipeline.params[param.key] = param ? std::optional(param.text) : std::nullopt;
+    }
+}
+
+std::vector<std::size_t> reachedFrom(std::vector<std::size_t> found, const std::vector<TaskSpec>& tasks,
+                                     std::vector<std::size_t> TaskSpec::* edges) {
+    std::vector<bool> isFound(tasks.size());
+    for (const auto task : found) {
+        isFound[task] = true;
+    }
+    for (std::size_t next = 0; next < found.size(); ++next) {
+        for (const auto other : tasks[found[next]].*edges) {
+            if (!isFound[other]) {
+                isFound[other] = true;
+                found.push_back(other);
+            }
+        }
+    }
+    return found;
+}
+
+} // namespace
+
+std::string PipelineFile::stored() const {
+    return toText(JsonObject{{"name", name},
+                             {"contents", toJson(contents)},
+                             {"secrets", toJson(Secret::toSetting(secrets))},
+                             {"project", project->fingerprint()}});
+}
+
+Result<std::shared_ptr<const PipelineFile>>
+PipelineFile::restore(std::string_view stored, std::shared_ptr<const ProjectSettings> project) {
+    const Setting record = settingFromJson(TRY(parseJson(stored)));
+    auto file = std::make_shared<PipelineFile>(
+        PipelineFile{record["name"].text, record["contents"], std::move(project),
+                     TRY(Secret::allFrom(record["secrets"])), penstock::fingerprint(stored)});
+    file->tasks = TRY(expandTasks(file->contents));
+    return file;
+}
+
+std::vector<PipelinePtr> Pipeline::allOf(const std::shared_ptr<const PipelineFile>& file,
+                                         std::string_view only) {
+    const Setting& contents = file->contents;
+    Pipeline base{.name = file->name,
+                  .file = file,
+                  .zone = loadTimeZone(contents["timezone"].text).value_or(file->project->zone()),
+                  .dateOffsetDays = static_cast<int>(contents["date_offset"].duration().value_or(0ms) / 24h),
+                  .missed = fromName<Missed>(contents["missed"].text)
+                                .value_or(everyDateMatters(*file) ? Missed::All : Missed::Last),
+                  .maxRuns = static_cast<int>(contents["max_runs"].integer().value_or(1))};
+    if (auto rule = Timetable::parseRule(contents["schedule"].text)) {
+        base.timetable = Timetable{
+            std::move(*rule), base.zone, dateOf(contents["start_date"]), dateOf(contents["end_date"]),
+            contents["calendar"] ? std::make_shared<const Calendar>(contents["calendar"]) : nullptr};
+    }
+    addParams(contents["params"], base);
+    std::vector<PipelinePtr> pipelines;
+    for (const Setting& instance : contents["instances"].children) {
+        if (std::string name = base.name + "." + instance.key; only.empty() || only == name) {
+            auto pipeline = std::make_shared<Pipeline>(base);
+            pipeline->name = std::move(name);
+            addParams(instance, *pipeline);
+            pipelines.push_back(std::move(pipeline));
+        }
+    }
+    return contents["instances"] ? pipelines : std::vector{std::make_shared<const Pipeline>(std::move(base))};
+}
+
+std::string Pipeline::connectionOf(const TaskSpec& task) const {
+    return task.settings()["connection"].textOr(file->contents["connection"].textOr(warehouseConnection));
+}
+
+Result<std::vector<std::size_t>> Pipeline::tasksNamed(std::string_view taskName) const {
+    std::vector<std::size_t> found;
+    for (std::size_t task = 0; task < tasks().size(); ++task) {
+        if (tasks()[task].name == taskName || tasks()[task].settings().key == taskName) {
+            found.push_back(task);
+        }
+    }
+    if (found.empty()) {
+        return fail(Error::Kind::NotFound, "{} has no task {}{}", name, excerpt(taskName),
+                    suggestion(taskName, file->contents["tasks"].keys()));
+    }
+    return found;
+}
+
+std::vector<std::size_t> Pipeline::ancestorsOf(std::size_t task) const {
+    return reachedFrom(tasks()[task].needs, tasks(), &TaskSpec::needs);
+}
+
+std::vector<std::size_t> Pipeline::withDescendants(std::vector<std::size_t> roots) const {
+    return reachedFrom(std::move(roots), tasks(), &TaskSpec::dependents);
+}
+
+RunContext Pipeline::runFor(Instant slot) const {
     RunContext run;
     run.pipeline = name;
     run.zone = zone;
+    run.byHand = false;
+    run.slot = slot;
+    run.date = dateAt(slot, zone) + dateOffsetDays;
+    run.params = paramsWith({});
+    return run;
+}
+
+Params Pipeline::paramsWith(Params given) const {
+    for (const auto& [param, fallback] : params) {
+        if (fallback) {
+            given.try_emplace(param, *fallback);
+        }
+    }
+    return given;
+}
+
+Result<RunContext> Pipeline::runByHand(const RunRequest& request, Instant now) const {
+    Instant slot = std::chrono::floor<std::chrono::seconds>(now);
+    if (request.date) {
+        const auto slots = slotsOf(*request.date, 1);
+        slot = slots.empty() ? startOfDay(*request.date - dateOffsetDays, zone) : slots.front();
+    }
+    RunContext run = runFor(slot);
+    run.date = request.date.value_or(run.date);
+    run.byHand = true;
     run.allowed = request.allowed;
-    run.params = request.params;
+    run.givenParams = request.params;
     for (const auto& [given, value] : request.params) {
         if (!params.contains(given)) {
             return invalid("pipeline {} has no parameter {}{}", name, excerpt(given),
                            suggestion(given, keysOf(params)));
         }
+        run.params[given] = value;
     }
     for (const auto& [param, fallback] : params) {
-        if (fallback) {
-            run.params.try_emplace(param, *fallback);
-        } else if (!run.params.contains(param)) {
+        if (!run.params.contains(param)) {
             return invalid("parameter {0} has no default; give it with --param {0}=VALUE", param);
         }
     }
-
     const Date today = dateAt(now, zone);
-    run.date = request.date.value_or(today + dateOffsetDays);
-    run.slot = request.date ? startOfDay(run.date - dateOffsetDays, zone)
-                            : std::chrono::floor<std::chrono::seconds>(now);
     if (run.date > today + std::max(dateOffsetDays, 0) && !run.allows(Guard::Future)) {
         return invalid("{} is after today ({} in {}), and what it wrote would keep out every run until then; "
                        "--allow future runs it anyway",
@@ -34,17 +172,17 @@ Result<RunContext> Pipeline::runByHand(const RunRequest& request, Instant now) c
     return run;
 }
 
-std::vector<std::size_t> Pipeline::ancestorsOf(std::size_t task) const {
-    std::vector<std::size_t> found = tasks[task].needs;
-    std::set<std::size_t> seen(found.begin(), found.end());
-    for (std::size_t next = 0; next < found.size(); ++next) {
-        for (const auto need : tasks[found[next]].needs) {
-            if (seen.insert(need).second) {
-                found.push_back(need);
-            }
+std::vector<Instant> Pipeline::slotsOf(Date date, std::size_t most) const {
+    std::vector<Instant> slots;
+    if (timetable) {
+        Timetable oneDay = *timetable;
+        oneDay.start = oneDay.end = date - dateOffsetDays;
+        for (auto slot = oneDay.next(Instant::min()); slot && slots.size() < most;
+             slot = oneDay.next(*slot)) {
+            slots.push_back(*slot);
         }
     }
-    return found;
+    return slots;
 }
 
 } // namespace penstock

@@ -2,45 +2,71 @@
 
 #include "core/model/extensions.h"
 #include "core/project/pipeline.h"
-#include "core/project/project_settings.h"
+#include "core/project/reading/inputs.h"
 #include "core/project/reading/problems.h"
-#include "core/project/secret.h"
 
 #include <functional>
-#include <memory>
 
 namespace penstock {
 
 /// Reads the metadata of the installed plugins, and of those in the given folders.
 using FindExtensions = std::function<Extensions(const std::vector<Path>& pluginFolders)>;
 
-/// A project's files as they were when it was loaded, with every mistake in them.
-struct Project {
-    struct PipelineFile {
-        std::shared_ptr<const Pipeline> pipeline; ///< Null if the file has mistakes.
-        std::vector<Problem> problems;
+/// A project's files as they were last read, with every mistake in them.
+class Project {
+public:
+    /// Fails only if the folder holds no project. Mistakes in the files are recorded, not returned.
+    static Result<Project> load(const ProjectLayout& layout, FindExtensions findExtensions);
+    /// Reads `penstock.yaml` alone, and fails with all of its mistakes.
+    static Result<ProjectSettings> loadSettings(const ProjectLayout& layout, FindExtensions findExtensions);
+
+    /// Reads again what has changed, and says whether anything had. A file changed within `quietFor` may be
+    /// half written, and is left for a later call. Sound settings are never replaced by ones with mistakes.
+    Result<bool> refresh(Duration quietFor = {});
+
+    const ProjectSettings& settings() const { return *m_settings; }
+    /// Those whose files have no mistakes.
+    const std::map<std::string, PipelinePtr, std::less<>>& pipelines() const { return m_pipelines; }
+    /// The names of the files that have mistakes.
+    std::vector<std::string> brokenFiles() const;
+    /// Every secret that any file names, or has named since the project was loaded.
+    const std::set<Secret>& secrets() const { return m_secrets; }
+
+    const std::vector<Problem>& settingsProblems() const { return m_settingsProblems; }
+    /// The mistakes in the file that is, or would be, this pipeline's.
+    std::vector<Problem> problemsOf(std::string_view pipeline) const;
+    std::vector<Problem> allProblems() const;
+
+private:
+    struct File {
+        std::string path; ///< From the project's folder.
+        Inputs inputs{};
+        std::vector<PipelinePtr> pipelines{}; ///< None if it has mistakes of its own.
+        std::vector<Problem> problems{};
+        std::vector<Problem> linkProblems{}; ///< In how it fits with other files.
+
+        bool isBroken() const { return !problems.empty() || !linkProblems.empty(); }
     };
 
-    ProjectSettings settings;
-    std::vector<Problem> settingsProblems{};
-    std::map<std::string, PipelineFile, std::less<>> pipelines{};
-    std::set<Secret> connectionSecrets{};
-    std::set<Secret> taskSecrets{};
+    Project(ProjectLayout layout, FindExtensions findExtensions)
+        : m_layout(std::move(layout)), m_findExtensions(std::move(findExtensions)) {}
+    bool readSettings();
+    void link();
 
-    /// Fails only if the folder holds no project. Mistakes in the files are recorded, not returned.
-    static Result<Project> load(const ProjectLayout& layout, const FindExtensions& findExtensions);
-    /// Reads `penstock.yaml` alone, and fails with all of its mistakes.
-    static Result<ProjectSettings> loadSettings(const ProjectLayout& layout,
-                                                const FindExtensions& findExtensions);
-
-    /// Fails with the mistakes in its file and in `penstock.yaml`. Those in other pipelines do not matter.
-    Result<std::shared_ptr<const Pipeline>> pipeline(std::string_view name) const;
-    std::vector<Problem> allProblems() const;
+    ProjectLayout m_layout;
+    FindExtensions m_findExtensions;
+    Inputs m_settingsInputs;
+    std::shared_ptr<const ProjectSettings> m_settings;
+    Extensions m_extensions;
+    bool m_areSettingsParsed = false;
+    bool m_areSettingsSound = false;
+    std::vector<Problem> m_settingsProblems;
+    std::map<std::string, File> m_files; ///< By file name.
+    std::map<std::string, PipelinePtr, std::less<>> m_pipelines;
+    std::set<Secret> m_secrets;
 };
 
 /// Fails unless the folder holds a `penstock.yaml`.
 Result<void> requireProject(const ProjectLayout& layout);
-/// The files in `pipelines/`, by the name of the pipeline, without reading them.
-Result<std::multimap<std::string, Path>> listPipelineFiles(const ProjectLayout& layout);
 
 } // namespace penstock

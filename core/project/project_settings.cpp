@@ -1,13 +1,18 @@
 #include "core/project/project_settings.h"
 
+#include "core/io/fingerprint.h"
+#include "core/model/json.h"
 #include "core/model/table_name.h"
 
 #include <fnmatch.h>
 
 namespace penstock {
 
-ProjectSettings::ProjectSettings(ProjectLayout layout, Setting file)
-    : m_layout(std::move(layout)), m_file(std::move(file)) {
+ProjectSettings::ProjectSettings(ProjectLayout layout, Setting file, std::set<Secret> secrets)
+    : m_layout(std::move(layout)),
+      m_file(std::move(file)),
+      m_secrets(std::move(secrets)),
+      m_fingerprint(penstock::fingerprint(stored())) {
     if (m_file["connections"].isMap()) {
         m_connections = m_file["connections"];
     }
@@ -20,6 +25,16 @@ ProjectSettings::ProjectSettings(ProjectLayout layout, Setting file)
     }
 }
 
+std::string ProjectSettings::stored() const {
+    return toText(
+        JsonObject{{"contents", toJson(m_file)}, {"secrets", toJson(Secret::toSetting(m_secrets))}});
+}
+
+Result<ProjectSettings> ProjectSettings::restore(ProjectLayout layout, std::string_view stored) {
+    const Setting record = settingFromJson(TRY(parseJson(stored)));
+    return ProjectSettings(std::move(layout), record["contents"], TRY(Secret::allFrom(record["secrets"])));
+}
+
 TimeZone ProjectSettings::zone() const {
     return loadTimeZone(m_file["timezone"].text).value_or(cctz::utc_time_zone());
 }
@@ -27,6 +42,27 @@ TimeZone ProjectSettings::zone() const {
 int ProjectSettings::slots() const {
     constexpr int byDefault = 16;
     return static_cast<int>(m_file["slots"].integer().value_or(byDefault));
+}
+
+std::map<std::string, int> ProjectSettings::pools() const {
+    std::map<std::string, int> sizes;
+    for (const Setting& pool : m_file["pools"].children) {
+        sizes[pool.key] = static_cast<int>(pool.integer().value_or(1));
+    }
+    return sizes;
+}
+
+std::int64_t ProjectSettings::largestLogBytes() const {
+    return m_file["max_log_mib"].integer().value_or(100) << 20;
+}
+
+Duration ProjectSettings::historyRetention() const {
+    return m_file["retention"]["history"].duration().value_or(std::chrono::days(400));
+}
+
+Duration ProjectSettings::logRetention() const {
+    return std::min(m_file["retention"]["logs"].duration().value_or(std::chrono::days(30)),
+                    historyRetention());
 }
 
 std::vector<Path> ProjectSettings::pluginFolders() const {

@@ -3,6 +3,9 @@
 #include "core/model/served_table.h"
 #include "core/model/setting.h"
 #include "core/project/layout.h"
+#include "core/project/secret.h"
+
+#include <map>
 
 namespace penstock {
 
@@ -14,13 +17,27 @@ constexpr std::string_view embeddedConnection = "embedded";
 class ProjectSettings {
 public:
     /// What `file` lacks, or has in the wrong shape, reads as its default.
-    ProjectSettings(ProjectLayout layout, Setting file);
+    ProjectSettings(ProjectLayout layout, Setting file, std::set<Secret> secrets = {});
+
+    /// All but the layout, as JSON, and back.
+    std::string stored() const;
+    static Result<ProjectSettings> restore(ProjectLayout layout, std::string_view stored);
+    /// Equal for equal contents.
+    const std::string& fingerprint() const { return m_fingerprint; }
 
     const ProjectLayout& layout() const { return m_layout; }
     const Setting& file() const { return m_file; }
 
     TimeZone zone() const;
+    /// Those that its connections name.
+    const std::set<Secret>& secrets() const { return m_secrets; }
     int slots() const;
+    std::map<std::string, int> pools() const;
+    std::string listenAddress() const { return m_file["listen"].textOr("127.0.0.1:7420"); }
+    std::int64_t largestLogBytes() const;
+    /// How long after a run's end its record, and its logs, are kept.
+    Duration historyRetention() const;
+    Duration logRetention() const;
     std::vector<Path> pluginFolders() const;
     /// Maps by name.
     const Setting& connections() const { return m_connections; }
@@ -35,6 +52,8 @@ private:
     ProjectLayout m_layout;
     Setting m_file;
     Setting m_connections;
+    std::set<Secret> m_secrets;
+    std::string m_fingerprint;
 };
 
 } // namespace penstock

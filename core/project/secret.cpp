@@ -15,6 +15,23 @@ Result<Secret> Secret::from(const Setting& setting) {
         "a secret is written {{env: NAME}} or {{file: PATH}}, so that its value stays out of the project");
 }
 
+Setting Secret::toSetting(const std::set<Secret>& secrets) {
+    Setting list{.kind = Setting::Kind::List};
+    for (const Secret& secret : secrets) {
+        list.children.emplace_back().set(secret.place == Place::Environment ? "env" : "file",
+                                         Setting::scalar(secret.name));
+    }
+    return list;
+}
+
+Result<std::set<Secret>> Secret::allFrom(const Setting& list) {
+    std::set<Secret> secrets;
+    for (const Setting& reference : list.children) {
+        secrets.insert(TRY(from(reference)));
+    }
+    return secrets;
+}
+
 Result<std::string> Secret::read(const Path& projectFolder) const {
     if (place == Place::Environment) {
         const char* value =

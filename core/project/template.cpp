@@ -46,6 +46,10 @@ Result<SqlValue> namedValue(std::string_view name, const TemplateValues& values)
     if (values.assumeParams && name.starts_with("params.")) {
         return SqlValue{SqlValue::Type::String, "x"};
     }
+    if (constexpr std::string_view prefix = "tasks."; name.starts_with(prefix) && values.checkOutput) {
+        TRY(values.checkOutput(name.substr(prefix.size())));
+        return SqlValue{SqlValue::Type::String, "x"};
+    }
     auto choices = keysOf(values.named);
     choices.insert(choices.begin(), {"date", "slot"});
     return invalid("{} is not defined{}", excerpt(name), suggestion(name, choices));
@@ -115,11 +119,14 @@ Result<std::string> sqlFor(std::string_view text, SqlToken::Kind place, bool tou
 } // namespace
 
 TemplateValues TemplateValues::of(const RunContext& run) {
-    TemplateValues values{.date = run.date, .slot = run.slot, .zone = run.zone};
-    for (const auto& [name, value] : run.params) {
-        values.named["params." + name] = value;
+    return TemplateValues{.date = run.date, .slot = run.slot, .zone = run.zone}.with("params.", run.params);
+}
+
+TemplateValues TemplateValues::with(std::string_view prefix, const Params& values) && {
+    for (const auto& [name, value] : values) {
+        named[std::string(prefix) + name] = value;
     }
-    return values;
+    return std::move(*this);
 }
 
 std::optional<std::string_view> firstTemplate(std::string_view text) {
@@ -136,6 +143,17 @@ std::optional<std::string_view> firstTemplate(std::string_view text) {
         return text.substr(open, isClosed ? close + 2 - open : 2);
     }
     return std::nullopt;
+}
+
+std::string escapeForGlob(std::string_view text) {
+    std::string escaped;
+    for (const char c : text) {
+        if (std::string_view("\\*?[]{},~").find(c) != std::string_view::npos) {
+            escaped += '\\';
+        }
+        escaped += c;
+    }
+    return escaped;
 }
 
 Result<std::string> renderText(std::string_view text, const TemplateValues& values, const Escape& escape) {

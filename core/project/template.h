@@ -18,13 +18,21 @@ struct TemplateValues {
     /// For checking text that belongs to no one pipeline: any parameter is taken to exist.
     bool assumeParams = false;
 
+    /// For checking text before any run: says whether `TASK.KEY` could be an output.
+    std::function<Result<void>(std::string_view)> checkOutput{};
+
     static TemplateValues of(const RunContext& run);
+    /// With more values, each under its name after `prefix`.
+    TemplateValues with(std::string_view prefix, const Params& values) &&;
 };
 
 /// The first template in `text`, with its braces.
 std::optional<std::string_view> firstTemplate(std::string_view text);
 
 using Escape = std::function<std::string(std::string_view)>;
+/// As a part of a glob(3) pattern that matches only itself.
+std::string escapeForGlob(std::string_view text);
+
 /// `escape`, if given, is applied to each value and not to the text around it.
 Result<std::string> renderText(std::string_view text, const TemplateValues& values,
                                const Escape& escape = {});

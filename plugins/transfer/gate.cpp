@@ -4,10 +4,10 @@ namespace penstock {
 
 Result<void> requireApproved(std::span<const TableVersion> read, const TaskReport& upstream) {
     for (const TableVersion& version : read) {
-        const auto checks = std::ranges::count_if(upstream.approved, [&](const TableVersion& approved) {
+        const auto checks = std::ranges::count_if(upstream.checked, [&](const TableVersion& approved) {
             return approved.connection == version.connection && approved.table == version.table;
         });
-        const auto passes = std::ranges::count(upstream.approved, version);
+        const auto passes = std::ranges::count(upstream.checked, version);
         // A run that rewrites a table checks each version in turn, and only the last is published.
         const bool isOwnRewrite = passes > 0 && std::ranges::count(upstream.written, version) > 0;
         if (passes != checks && !isOwnRewrite) {

@@ -22,24 +22,35 @@ Result<LoadLedger> LoadLedger::open(const ServedTable& table, Host& host) {
     FileLock lock = TRY(FileLock::acquire(folder, host.stop()));
 
     const Path path = folder / fileName;
-    std::optional<RunStamp> lastRun;
+    LoadLedger ledger(std::move(folder), std::move(lock));
     if (const auto text = TRY(readFileIfAny(path))) {
-        const auto read = [](const Json& json) {
-            return json.at("format").as_int64() > format ? std::nullopt
-                                                         : std::optional(stampFromJson(json.at("run")));
+        const auto read = [&](const Json& json) {
+            if (json.at("format").as_int64() <= format) {
+                ledger.m_lastRun = stampFromJson(json.at("run"));
+                ledger.m_isWhole = json.at("whole").as_bool();
+            }
+            return ledger.m_lastRun.has_value();
         };
-        lastRun = TRY(readJson(*text, read).within(path.native()));
-        if (!lastRun) {
+        if (!TRY(readJson(*text, read).within(path.native()))) {
             return refuse("{} was written by a newer version of Penstock; upgrade to load this table",
                           path.string());
         }
     }
-    return LoadLedger(std::move(folder), std::move(lock), lastRun);
+    return ledger;
 }
 
 Result<void> LoadLedger::begin(const RunStamp& run, const KeySplits& splits) const {
     TRY(splits.write(m_folder / "splits"));
-    return replaceFile(m_folder / fileName, toText(JsonObject{{"format", format}, {"run", toJson(run)}}),
+    return write(run, false);
+}
+
+Result<void> LoadLedger::finish(const RunStamp& run) const {
+    return write(run, true);
+}
+
+Result<void> LoadLedger::write(const RunStamp& run, bool isWhole) const {
+    return replaceFile(m_folder / fileName,
+                       toText(JsonObject{{"format", format}, {"run", toJson(run)}, {"whole", isWhole}}),
                        Durability::OnDisk);
 }
 

@@ -12,8 +12,13 @@ Result<void> checkOrder(const RunContext& run, const ServedTable& target, const 
                         bool isSync) {
     const auto& last = ledger.lastRun();
     auto allowed = last ? run.mayReplace(target.name, *last) : Result<void>();
-    if (allowed || isSync || !last) {
+    if (allowed || !last || (isSync && ledger.isWhole())) {
         return allowed;
+    }
+    if (isSync) {
+        return refuse("a load of {0} for {1} began and did not finish, so it may hold rows of that date; run "
+                      "{1} again, or replace them with those of {2} by --allow older",
+                      target.name, formatDate(last->date), formatDate(run.date));
     }
     // Skipping would lose rows that only this date has.
     return refuse("{0} already holds rows for {1}, and an upsert for {2} would put older values over them. "
@@ -71,6 +76,7 @@ Result<void> TransferTask::run(const Setting& settings, Host& host, TaskReport& 
     TRY(ledger.begin(host.run().stamp(), survey.splits));
     TransferCounts& counts = report.transfer.emplace();
     TRY(send(load, survey.rowCount, std::move(stale), counts));
+    TRY(ledger.finish(host.run().stamp()));
     report.message = fmt::format("wrote {} to {}", counted(counts.written, "row"), target.name);
     if (counts.deleted > 0) {
         report.message += ", and deleted " + grouped(counts.deleted);

@@ -1,11 +1,45 @@
 #include "scheduler/process/attempt_files.h"
 
+#include "core/io/fingerprint.h"
+#include "core/project/reading/yaml.h"
+
 #include <QString>
 
 #include <fcntl.h>
 #include <unistd.h>
 
 namespace penstock {
+
+AttemptFiles::AttemptFiles(const ProjectLayout& layout, const AttemptId& id) {
+    // The item of a for_each may hold anything. No task's own name has a `[`.
+    const auto item = id.task.find('[');
+    const std::string name =
+        item == std::string::npos ? id.task : id.task.substr(0, item + 1) + fingerprint(id.task) + "]";
+    m_stem = layout.runFolder(id.run) / fmt::format("{}.{}", name, id.number);
+}
+
+Result<Params> AttemptFiles::readOutputs() const {
+    constexpr std::size_t largest = 64 << 10;
+    Params outputs;
+    const std::string text =
+        pathExists(output()) ? TRY(readFile(output(), largest).within("$PENSTOCK_OUTPUT")) : "";
+    TRY(requirePlainText(text).within("$PENSTOCK_OUTPUT"));
+    int number = 0;
+    for (std::string_view line : split(withoutByteOrderMark(text), '\n')) {
+        ++number;
+        line.remove_suffix(line.ends_with('\r') ? 1 : 0);
+        const auto key = line.substr(0, line.find('='));
+        if (!key.empty() && key != line &&
+            std::ranges::all_of(key, [](char c) { return isWordByte(c) || c == '-'; })) {
+            outputs[std::string(key)] = line.substr(key.size() + 1);
+        } else if (!trimmed(line).empty()) {
+            return fail(
+                "line {} of $PENSTOCK_OUTPUT is not KEY=VALUE, with a key of letters, digits, _ and -",
+                number);
+        }
+    }
+    return outputs;
+}
 
 std::string AttemptFiles::lastLogLine() const {
     const auto file = openFile(log(), O_RDONLY);
@@ -20,9 +54,9 @@ std::string AttemptFiles::lastLogLine() const {
     return printable(tail.substr(tail.find_last_of("\r\n") + 1));
 }
 
-void AttemptFiles::discardWorkerFiles() const {
-    for (const Path& file : {order(), progress(), result()}) {
-        discard(file);
+void AttemptFiles::discardWorkFiles() const {
+    for (const Path& file : {output(), order(), progress(), result()}) {
+        ::unlink(file.c_str());
     }
 }
 

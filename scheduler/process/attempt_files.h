@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/project/layout.h"
+#include "scheduler/runner.h"
 
 namespace penstock {
 
@@ -8,18 +9,22 @@ namespace penstock {
 /// attempt.
 class AttemptFiles {
 public:
-    AttemptFiles(const ProjectLayout& layout, RunId run, std::string_view task, int attempt)
-        : m_stem(layout.runFolder(run) / fmt::format("{}.{}", task, attempt)) {}
+    AttemptFiles(const ProjectLayout& layout, const AttemptId& id);
 
+    /// Missing if the attempt printed nothing.
     Path log() const { return m_stem + ".log"; }
     Path status() const { return m_stem + ".status"; }
+    /// Where a command writes its outputs.
+    Path output() const { return m_stem + ".output"; }
     Path order() const { return m_stem + ".order"; }
     Path progress() const { return m_stem + ".progress"; }
     Path result() const { return m_stem + ".result"; }
 
     /// The last line of the log that is not blank, cut short if it is long; or nothing.
     std::string lastLogLine() const;
-    void discardWorkerFiles() const;
+    /// The `KEY=VALUE` lines of the output file, if there is one.
+    Result<Params> readOutputs() const;
+    void discardWorkFiles() const;
 
 private:
     std::string m_stem;

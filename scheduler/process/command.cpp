@@ -34,41 +34,44 @@ std::vector<std::string> entriesOf(const Variables& variables) {
     return entries;
 }
 
-std::set<Secret> allSecrets(const Project& project) {
-    std::set<Secret> secrets = project.connectionSecrets;
-    secrets.insert(project.taskSecrets.begin(), project.taskSecrets.end());
-    return secrets;
-}
-
 } // namespace
 
-Result<Command> userCommand(const Project& project, const RunContext& run, const TaskSpec& task,
-                            int attempt) {
-    const Path& folder = project.settings.layout().folder;
-    const TemplateValues values = TemplateValues::of(run);
+Result<Command> userCommand(const Attempt& attempt, const AttemptFiles& files,
+                            const std::set<Secret>& secrets) {
+    const RunContext& run = attempt.run.context;
+    const TaskSpec& task = attempt.spec();
+    const Path& folder = attempt.pipeline.project().layout().folder;
+    const TemplateValues values = attempt.values();
     Variables variables = ownVariables();
-    for (const Secret& secret : allSecrets(project)) {
+    for (const Secret& secret : secrets) {
         withhold(secret, variables);
     }
-    std::erase_if(variables, [](const auto& entry) { return entry.first.starts_with("PENSTOCK_PARAM_"); });
+    std::erase_if(variables, [](const auto& entry) {
+        return entry.first.starts_with("PENSTOCK_PARAM_") || entry.first.starts_with("PENSTOCK_EACH_") ||
+               entry.first == "PENSTOCK_TOKEN";
+    });
     variables["PWD"] = variables["PENSTOCK_PROJECT"] = folder;
     variables["PENSTOCK_PIPELINE"] = run.pipeline;
     variables["PENSTOCK_RUN"] = std::to_string(run.id);
     variables["PENSTOCK_TASK"] = task.name;
-    variables["PENSTOCK_ATTEMPT"] = std::to_string(attempt);
+    variables["PENSTOCK_ATTEMPT"] = std::to_string(attempt.id().number);
+    variables["PENSTOCK_OUTPUT"] = files.output();
     variables["PENSTOCK_DATE"] = formatDate(run.date);
     variables["PENSTOCK_SLOT"] = formatInstant(run.slot, run.zone);
     variables["TZ"] = run.zone.name();
     for (const auto& [name, value] : run.params) {
         variables["PENSTOCK_PARAM_" + toUpper(name)] = value;
     }
-    for (const Setting& entry : task.settings["env"].children) {
+    for (const auto& [name, value] : task.each) {
+        variables["PENSTOCK_EACH_" + toUpper(name)] = value;
+    }
+    for (const Setting& entry : task.settings()["env"].children) {
         auto value = entry.isMap() ? TRY(Secret::from(entry)).read(folder) : renderText(entry.text, values);
         variables[entry.key] = TRY(std::move(value).within("env " + entry.key));
     }
 
     Command command{{}, entriesOf(variables)};
-    const Setting& given = task.settings["run"];
+    const Setting& given = task.settings()["run"];
     if (given.isScalar()) {
         command.arguments = {"/bin/sh", "-c", given.text};
     }
@@ -78,24 +81,36 @@ Result<Command> userCommand(const Project& project, const RunContext& run, const
     return command;
 }
 
-Command workerCommand(const Project& project, const Path& program, const Path& order) {
+Command workerCommand(const Attempt& attempt, const AttemptFiles& files, const std::set<Secret>& secrets,
+                      const Path& program) {
     Variables variables = ownVariables();
-    for (const Secret& secret : project.taskSecrets) {
-        if (!project.connectionSecrets.contains(secret)) {
+    for (const Secret& secret : secrets) {
+        if (!attempt.pipeline.project().secrets().contains(secret)) {
             withhold(secret, variables);
         }
     }
-    return {{program, "worker", order}, entriesOf(variables)};
+    variables["PENSTOCK_OUTPUT"] = files.output();
+    return {{program, "worker", files.order()}, entriesOf(variables)};
 }
 
-std::vector<std::string> readableSecrets(const Project& project) {
-    std::vector<std::string> values;
-    for (const Secret& secret : allSecrets(project)) {
-        if (auto value = secret.read(project.settings.layout().folder)) {
-            values.push_back(std::move(*value));
+std::string markOf(const AttemptFiles& files) {
+    return "PENSTOCK_OUTPUT=" + files.output().native();
+}
+
+std::vector<std::string> secretTexts(const std::set<Secret>& secrets, const Path& projectFolder) {
+    // Shorter lines, such as the braces of JSON, give nothing away, and masking them would garble the log.
+    constexpr std::size_t shortestLine = 4;
+    std::vector<std::string> texts;
+    for (const Secret& secret : secrets) {
+        const std::string value = secret.read(projectFolder).value_or("");
+        texts.push_back(value);
+        for (const auto line : split(value, '\n')) {
+            if (trimmed(line) != value && trimmed(line).size() >= shortestLine) {
+                texts.emplace_back(trimmed(line));
+            }
         }
     }
-    return values;
+    return texts;
 }
 
 bool isInsideRunOf(const ProjectLayout& layout, std::string_view pipeline) {

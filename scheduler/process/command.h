@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/project/project.h"
+#include "scheduler/process/attempt_files.h"
 
 namespace penstock {
 
@@ -10,15 +10,20 @@ struct Command {
     std::vector<std::string> environment; ///< `NAME=value`
 };
 
-/// The command of a `run` task. Its environment is this process's, less every secret of the project, with the
-/// run's `PENSTOCK_` variables and the task's `env`.
-Result<Command> userCommand(const Project& project, const RunContext& run, const TaskSpec& task, int attempt);
+/// The command of a `run` task. Its environment is this process's, less `secrets`, with the run's `PENSTOCK_`
+/// variables and the task's `env`.
+Result<Command> userCommand(const Attempt& attempt, const AttemptFiles& files,
+                            const std::set<Secret>& secrets);
 
-/// The worker for any other task. Of the project's secrets, its environment holds only the connections'.
-Command workerCommand(const Project& project, const Path& program, const Path& order);
+/// The worker for any other task. Of `secrets`, its environment holds only the connections'.
+Command workerCommand(const Attempt& attempt, const AttemptFiles& files, const std::set<Secret>& secrets,
+                      const Path& program);
 
-/// The value of each secret of the project that can be read now.
-std::vector<std::string> readableSecrets(const Project& project);
+/// An entry in the environment of both kinds, which no other attempt has.
+std::string markOf(const AttemptFiles& files);
+
+/// The texts to mask: the value of each secret that can be read now, and each line of one that has several.
+std::vector<std::string> secretTexts(const std::set<Secret>& secrets, const Path& projectFolder);
 
 /// Whether this process was started, however indirectly, by a task of the pipeline.
 bool isInsideRunOf(const ProjectLayout& layout, std::string_view pipeline);

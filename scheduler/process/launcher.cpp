@@ -1,16 +1,18 @@
 #include "scheduler/process/launcher.h"
 
+#include "core/model/secret_mask.h"
+#include "core/model/text.h"
 #include "scheduler/process/work_order.h"
+#include "scheduler/shim/process_tree.h"
 #include "scheduler/shim/protocol.h"
 
-#include <csignal>
-#include <cstring>
 #include <fcntl.h>
-#include <poll.h>
 #include <spawn.h>
+#include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <thread>
 #include <unistd.h>
 
 namespace penstock {
@@ -30,191 +32,220 @@ Result<Descriptor> secretsInMemory(std::span<const std::string> secrets) {
     if (!memory) {
         return fileFailure("create", "a file in memory");
     }
-    TRY(writeAll(memory.get(), join(secrets, std::string_view("\0", 1)) + '\0', "a file in memory"));
+    for (const std::string& secret : secrets) {
+        TRY(writeAll(memory.get(), {secret.c_str(), secret.size() + 1}, "a file in memory"));
+    }
     ::lseek(memory.get(), 0, SEEK_SET);
     return memory;
 }
 
-Result<pid_t> spawnShim(Command command, const Path& folder, int secrets, int lock) {
-    // Copies above the numbers that they move to, so that neither move overwrites the other's source.
-    const Descriptor secretsCopy(::fcntl(secrets, F_DUPFD_CLOEXEC, shim::lockDescriptor + 1));
-    const Descriptor lockCopy(::fcntl(lock, F_DUPFD_CLOEXEC, shim::lockDescriptor + 1));
+// Gives the errno.
+int spawnShim(Command command, const Path& folder, int secrets, pid_t& pid) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, secretsCopy.get(), shim::secretsDescriptor);
-    posix_spawn_file_actions_adddup2(&actions, lockCopy.get(), shim::lockDescriptor);
-    for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-        posix_spawn_file_actions_addopen(&actions, standard, "/dev/null", O_RDWR, 0);
-    }
+    posix_spawn_file_actions_adddup2(&actions, secrets, shim::secretsDescriptor);
+    posix_spawn_file_actions_addclosefrom_np(&actions, shim::secretsDescriptor + 1);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDWR, 0);
+    posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDERR_FILENO);
     posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-    // In a session of its own it hears of Ctrl-C from its owner only.
+
+    // In a session of its own it hears of Ctrl-C from its owner only. Signals wait until it is ready for
+    // them.
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
+    sigset_t all;
+    sigfillset(&all);
+    posix_spawnattr_setsigmask(&attributes, &all);
 
-    pid_t pid = 0;
     const int error =
         ::posix_spawn(&pid, command.arguments[0].c_str(), &actions, &attributes,
                       pointersTo(command.arguments).data(), pointersTo(command.environment).data());
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
-    return error == 0 ? Result<pid_t>(pid) : fileFailure("start", command.arguments[0], error);
+    return error;
 }
 
-std::string signalName(int number) {
-    const char* name = ::sigabbrev_np(number);
-    return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", number);
+Descriptor openProcess(pid_t pid) {
+    return Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)));
 }
 
-AttemptResult ending(Outcome outcome, std::string message) {
-    return {outcome, {.message = std::move(message)}};
+// A shim that was killed leaves its task running, which must not overlap the next attempt.
+void killLeftovers(pid_t shim, const std::string& mark) {
+    for (int round = 0; round < 400 && shim::killSession(shim, mark); ++round) {
+        std::this_thread::sleep_for(5ms);
+    }
 }
 
 } // namespace
 
+Launcher::Launcher(const Project& project, Path program)
+    : m_project(project),
+      m_program(std::move(program)),
+      m_bootId(shim::bootId()),
+      m_watches(::epoll_create1(EPOLL_CLOEXEC)) {}
+
 Launcher::~Launcher() {
-    for (const auto& [task, attempt] : m_running) {
-        stop(task);
+    std::erase_if(m_live, [](const auto& live) { return !live.second.isAttached || live.second.child == 0; });
+    for (const auto& [id, watched] : m_live) {
+        stop(id, false);
     }
-    while (!m_running.empty()) {
-        wait(-1, std::nullopt);
-    }
-}
-
-void Launcher::start(const RunRecord& run, const Pipeline& pipeline, std::size_t task) {
-    const TaskSpec& spec = pipeline.tasks[task];
-    const auto secrets = readableSecrets(m_project);
-    Running attempt{
-        .files = {m_project.settings.layout(), run.context.id, spec.name, run.tasks[task].attempts},
-        .timeout = spec.timeout,
-        .mask = SecretMask(secrets),
-        .isWorker = !spec.isCommand()};
-    const auto started = [&]() -> Result<void> {
-        TRY(createFolders(attempt.files.log().parent_path()));
-        return spawn(TRY(commandFor(run, pipeline, task, attempt.files)), secrets, attempt);
-    }();
-    if (started) {
-        m_running.emplace(TaskRef{run.context.id, task}, std::move(attempt));
-    } else {
-        finish({run.context.id, task}, std::move(attempt), Failure(started.error()));
+    for (const auto& [id, watched] : m_live) {
+        ::waitpid(watched.child, nullptr, 0);
     }
 }
 
-void Launcher::stop(TaskRef task) {
-    if (const auto found = m_running.find(task); found != m_running.end()) {
-        ::kill(found->second.shim, SIGTERM);
-    }
+Result<void> Launcher::probe() {
+    const Path file = layout().stateFolder() / "probe";
+    auto written = writeFile(file, "room for one block");
+    discard(file);
+    return written;
 }
 
-std::vector<Launcher::Ended> Launcher::wait(int wake, std::optional<Instant> until) {
-    std::vector<pollfd> watched;
-    for (const auto& [task, attempt] : m_running) {
-        watched.push_back({attempt.watch.get(), POLLIN, 0});
+Result<void> Launcher::ensure(const Attempt& attempt, bool mayStart) {
+    const AttemptId id = attempt.id();
+    if (m_live.contains(id) || m_ended.contains(id)) {
+        return {};
     }
-    watched.push_back({wake, POLLIN, 0});
-    const Duration longest = m_ended.empty() ? 24h : 0h;
-    const Duration timeout = until ? std::clamp(*until - currentInstant(), 0ms, longest) : longest;
-    ::poll(watched.data(), watched.size(), static_cast<int>(timeout.count()));
-
-    auto event = watched.begin();
-    for (auto next = m_running.begin(); next != m_running.end(); ++event) {
-        const auto current = next++;
-        if (event->revents != 0) {
-            auto node = m_running.extract(current);
-            auto result = collect(node.mapped());
-            finish(node.key(), std::move(node.mapped()), std::move(result));
+    for (const auto* secrets :
+         {&m_project.secrets(), &attempt.pipeline.file->secrets, &attempt.pipeline.project().secrets()}) {
+        m_secrets.insert(secrets->begin(), secrets->end());
+    }
+    const Setting& run = attempt.spec().settings()["run"];
+    Watched watched{id,
+                    {run.isList() ? run.children.front().text
+                     : run        ? "/bin/sh"
+                                  : "",
+                     attempt.spec().timeout},
+                    attempt.run.isAttached};
+    const Path status = AttemptFiles(layout(), id).status();
+    if (!pathExists(status)) {
+        TRY(createFolders(status.parent_path()));
+        if (mayStart) {
+            return start(attempt, std::move(watched));
+        }
+        // Claimed for nobody, it cannot be begun by a shim that is still on its way.
+        if (const Descriptor claim(shim::createWhole(status, "0\n")); !claim && errno != EEXIST) {
+            return fileFailure("write", status);
         }
     }
-    return std::exchange(m_ended, {});
+    return adopt(std::move(watched), false);
 }
 
-Result<Command> Launcher::commandFor(const RunRecord& run, const Pipeline& pipeline, std::size_t task,
-                                     const AttemptFiles& files) const {
-    const TaskSpec& spec = pipeline.tasks[task];
-    const int attempt = run.tasks[task].attempts;
-    if (spec.isCommand()) {
-        return userCommand(m_project, run.context, spec, attempt);
+Result<void> Launcher::start(const Attempt& attempt, Watched watched) {
+    const AttemptFiles files(layout(), watched.id);
+    if (!attempt.spec().isCommand()) {
+        TRY(WorkOrder::of(attempt).write(files.order()));
     }
-    TaskReport upstream;
-    for (const auto ancestor : pipeline.ancestorsOf(task)) {
-        std::ranges::copy(run.tasks[ancestor].report.approved, std::back_inserter(upstream.approved));
-        std::ranges::copy(run.tasks[ancestor].report.written, std::back_inserter(upstream.written));
+    auto command = attempt.spec().isCommand() ? userCommand(attempt, files, m_secrets)
+                                              : workerCommand(attempt, files, m_secrets, m_program);
+    if (!command) {
+        finish(watched.id, {{Outcome::Failed, {command.error().message}}});
+        return {};
     }
-    const WorkOrder order{m_project.settings,
-                          run.context,
-                          spec.name,
-                          attempt,
-                          spec.kind,
-                          spec.settings,
-                          spec.settings["connection"].textOr(pipeline.connection),
-                          std::move(upstream)};
-    TRY(order.write(files.order()));
-    return workerCommand(m_project, m_program, files.order());
+    const Path shim = m_program.parent_path() / "penstock-shim";
+    command->arguments.insert(command->arguments.begin(),
+                              {shim, files.status(), files.log(),
+                               std::to_string(watched.terms.timeout.value_or(0ms).count()),
+                               std::to_string(attempt.pipeline.project().largestLogBytes()),
+                               std::to_string(watched.isAttached ? ::getpid() : 0)});
+    const Descriptor secrets = TRY(secretsInMemory(secretTexts(m_secrets, layout().folder)));
+    if (const int error = spawnShim(std::move(*command), layout().folder, secrets.get(), watched.child);
+        error == E2BIG) {
+        finish(watched.id,
+               {{Outcome::Failed, {"its arguments or environment are longer than the system allows"}}});
+        return {};
+    } else if (error != 0) {
+        return fileFailure("start", shim, error);
+    }
+    watched.shim = openProcess(watched.child);
+    return watch(std::move(watched));
 }
 
-Result<void> Launcher::spawn(Command command, std::span<const std::string> secrets, Running& attempt) const {
-    attempt.program = command.arguments.front();
-    command.arguments.insert(command.arguments.begin(),
-                             {m_program.parent_path() / "penstock-shim", attempt.files.status(),
-                              attempt.files.log(), std::to_string(attempt.timeout.value_or(0ms).count()),
-                              std::to_string(::getpid())});
-    const Descriptor memory = TRY(secretsInMemory(secrets));
-    attempt.shim = TRY(
-        spawnShim(std::move(command), m_project.settings.layout().folder, memory.get(), m_lock.descriptor()));
-    attempt.watch = Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, attempt.shim, 0)));
-    if (!attempt.watch) {
-        Failure failure = fileFailure("watch", "the task's process");
-        ::kill(attempt.shim, SIGTERM);
-        ::waitpid(attempt.shim, nullptr, 0);
+// Follows whichever shim has claimed the attempt, or if that is gone, finds how the attempt ended.
+Result<void> Launcher::adopt(Watched watched, bool wasWatched) {
+    const AttemptFiles files(layout(), watched.id);
+    ShimStatus status = TRY(ShimStatus::read(files.status())).value_or(ShimStatus());
+    if (status.word.empty() && status.pid() > 0) {
+        // The identity is checked after the descriptor is taken, so that both are of one process.
+        watched.shim = wasWatched ? Descriptor() : openProcess(status.pid());
+        if ((watched.shim || (!wasWatched && errno != ESRCH && errno != EINVAL && errno != ENOENT)) &&
+            shim::identityOf(status.pid()) == status.identity) {
+            watched.child = 0;
+            return watch(std::move(watched));
+        }
+        status = TRY(ShimStatus::read(files.status())).value_or(ShimStatus());
+        if (status.word.empty() && status.identity.ends_with(m_bootId)) {
+            killLeftovers(status.pid(), wasWatched ? "" : markOf(files));
+        }
+    }
+    finish(watched.id, {resultOf(status, files, watched.terms), wasWatched ? std::nullopt : status.time});
+    return {};
+}
+
+Result<void> Launcher::watch(Watched watched) {
+    const auto live = m_live.emplace(watched.id, std::move(watched)).first;
+    epoll_event event{EPOLLIN, {.ptr = &live->second}};
+    if (!live->second.shim ||
+        ::epoll_ctl(m_watches.get(), EPOLL_CTL_ADD, live->second.shim.get(), &event) != 0) {
+        Failure failure = fileFailure("watch", "a task's process");
+        m_live.erase(live);
         return failure;
     }
     return {};
 }
 
-Result<AttemptResult> Launcher::collect(const Running& attempt) {
-    int status = 0;
-    ::waitpid(attempt.shim, &status, 0);
-    auto reported = TRY(readResult(attempt.files.result()));
-    // A worker that finished its work has the last word, even if it was being stopped.
-    if (reported && reported->outcome != Outcome::Cancelled) {
-        return std::move(*reported);
+void Launcher::stop(const AttemptId& id, bool kills) {
+    if (const auto live = m_live.find(id); live != m_live.end()) {
+        ::syscall(SYS_pidfd_send_signal, live->second.shim.get(), kills ? shim::killSignal : shim::stopSignal,
+                  nullptr, 0);
     }
-    if (WIFSIGNALED(status)) {
-        return ending(Outcome::Lost, "its penstock-shim was killed by " + signalName(WTERMSIG(status)));
-    }
-    if (WEXITSTATUS(status) > shim::troubleBase) {
-        return fileFailure("write", attempt.files.status(), WEXITSTATUS(status) - shim::troubleBase);
-    }
-
-    const std::string text = TRY(readFile(attempt.files.status()));
-    const auto words = split(trimmed(std::string_view(text).substr(text.find('\n') + 1)), ' ');
-    const int number = parseNumber<int>(words.back()).value_or(-1);
-    if (words.front() == shim::exited && number == 0 && !attempt.isWorker) {
-        return AttemptResult{Outcome::Succeeded};
-    }
-    if (words.front() == shim::unstarted) {
-        return fileFailure("run", printable(attempt.program), number);
-    }
-    if (words.front() == shim::timedOut) {
-        return ending(Outcome::TimedOut, "timed out after " + formatDuration(attempt.timeout.value_or(0ms)));
-    }
-    if (words.front() == shim::stopped || reported) {
-        return ending(Outcome::Cancelled, "it was stopped");
-    }
-    const std::string line = attempt.files.lastLogLine();
-    const std::string how = words.front() == shim::killed ? "killed by " + signalName(number)
-                                                          : fmt::format("exit status {}", number);
-    return fail("{}{}{}", how, line.empty() ? "" : ": ", line);
 }
 
-void Launcher::finish(TaskRef task, Running attempt, Result<AttemptResult> result) {
-    attempt.files.discardWorkerFiles();
-    AttemptResult ended = result ? std::move(*result) : ending(Outcome::Failed, result.error().message);
-    ended.report.message = attempt.mask.apply(ended.report.message);
-    for (RuleResult& rule : ended.report.rules) {
-        rule.message = attempt.mask.apply(rule.message);
+Result<void> Launcher::collect() {
+    std::vector<epoll_event> events(m_live.size() + 1);
+    events.resize(
+        std::max(::epoll_wait(m_watches.get(), events.data(), static_cast<int>(events.size()), 0), 0));
+    for (const epoll_event& event : events) {
+        Watched watched = std::move(m_live.extract(static_cast<Watched*>(event.data.ptr)->id).mapped());
+        ::epoll_ctl(m_watches.get(), EPOLL_CTL_DEL, watched.shim.get(), nullptr);
+        int status = 0;
+        if (watched.child != 0) {
+            ::waitpid(watched.child, &status, 0);
+        }
+        const int error = WIFEXITED(status) ? WEXITSTATUS(status) - shim::troubleBase : 0;
+        if (error > 0 && error != EEXIST) {
+            return fileFailure("write", AttemptFiles(layout(), watched.id).status(), error);
+        }
+        TRY(adopt(std::move(watched), error != EEXIST));
     }
-    m_ended.push_back({task, std::move(ended)});
+    return {};
+}
+
+void Launcher::finish(const AttemptId& id, EndedAttempt ended) {
+    TaskReport& report = ended.result.report;
+    if (!report.message.empty() || !report.outputs.empty()) {
+        SecretMask mask(secretTexts(m_secrets, layout().folder));
+        report.message = mask.apply(report.message);
+        for (RuleResult& rule : report.rules) {
+            rule.message = mask.apply(rule.message);
+        }
+        const auto holdsSecret = [&](const auto& output) {
+            return mask.apply(output.first) != output.first || mask.apply(output.second) != output.second;
+        };
+        if (std::ranges::any_of(report.outputs, holdsSecret)) {
+            ended.result = {Outcome::Refused,
+                            {"an output holds a secret, and outputs are kept in the history; give the secret "
+                             "to the later task in its `env`"}};
+        }
+    }
+    m_ended[id] = std::move(ended);
+}
+
+void Launcher::forget(const AttemptId& id) {
+    AttemptFiles(layout(), id).discardWorkFiles();
+    m_ended.erase(id);
 }
 
 } // namespace penstock

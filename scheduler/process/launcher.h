@@ -1,59 +1,61 @@
 #pragma once
 
-#include "core/io/file_lock.h"
-#include "core/model/secret_mask.h"
-#include "scheduler/plan.h"
-#include "scheduler/process/attempt_files.h"
+#include "core/project/project.h"
+#include "scheduler/process/attempt_ending.h"
 #include "scheduler/process/command.h"
 
 namespace penstock {
 
-/// Runs attempts, each under a shim of its own, and says how they end. They stop if this process dies.
-/// For the main thread only.
-class Launcher {
+/// The path of this process's program.
+inline Path ownProgram() {
+    return std::filesystem::read_symlink("/proc/self/exe");
+}
+
+/// Runs each attempt under a shim of its own, or adopts the shim that an earlier process started. The
+/// attempts of an attached run stop if this process dies; all others go on. For the main thread only.
+class Launcher final : public Runner {
 public:
-    struct Ended {
-        TaskRef task;
-        AttemptResult result; ///< With secrets masked.
-    };
-
-    /// `program` is `penstock`, which has the shim beside it. Shims share `lock`. The references must outlive
-    /// this.
-    Launcher(const Project& project, Path program, const FileLock& lock)
-        : m_project(project), m_program(std::move(program)), m_lock(lock) {}
+    /// `program` is `penstock`, which has the shim beside it. `project` must outlive this.
+    Launcher(const Project& project, Path program);
     Launcher(Launcher&&) = delete;
-    /// Stops what still runs, and waits for it.
-    ~Launcher();
+    /// Stops the attempts of attached runs that it started, and waits for them.
+    ~Launcher() override;
 
-    /// An attempt that cannot start is reported by `wait`, like any other failure.
-    void start(const RunRecord& run, const Pipeline& pipeline, std::size_t task);
-    /// The first call asks the attempt's processes to end, and a second kills them.
-    void stop(TaskRef task);
-    /// Waits until an attempt ends, `wake` can be read, or `until` comes.
-    std::vector<Ended> wait(int wake, std::optional<Instant> until);
+    /// Can be read when `collect` has something to find.
+    int descriptor() const { return m_watches.get(); }
+
+    std::string bootId() const override { return m_bootId; }
+    Result<void> probe() override;
+    Result<void> ensure(const Attempt& attempt, bool mayStart) override;
+    void stop(const AttemptId& id, bool kills) override;
+    Result<void> collect() override;
+    const std::map<AttemptId, EndedAttempt>& ended() const override { return m_ended; }
+    void forget(const AttemptId& id) override;
+    void discardScratch(RunId run) override { discard(layout().runScratch(run)); }
+    void discardFiles(RunId run) override { discard(layout().runFolder(run)); }
 
 private:
-    struct Running {
-        AttemptFiles files;
-        std::optional<Duration> timeout;
-        SecretMask mask;
-        std::string program{};
-        bool isWorker = false;
-        pid_t shim = 0;
-        Descriptor watch{};
+    struct Watched {
+        AttemptId id;
+        AttemptTerms terms;
+        bool isAttached = false;
+        pid_t child = 0; ///< 0 for a shim that was adopted.
+        Descriptor shim{};
     };
 
-    Result<Command> commandFor(const RunRecord& run, const Pipeline& pipeline, std::size_t task,
-                               const AttemptFiles& files) const;
-    Result<void> spawn(Command command, std::span<const std::string> secrets, Running& attempt) const;
-    static Result<AttemptResult> collect(const Running& attempt);
-    void finish(TaskRef task, Running attempt, Result<AttemptResult> result);
+    const ProjectLayout& layout() const { return m_project.settings().layout(); }
+    Result<void> start(const Attempt& attempt, Watched watched);
+    Result<void> adopt(Watched watched, bool wasWatched);
+    Result<void> watch(Watched watched);
+    void finish(const AttemptId& id, EndedAttempt ended);
 
     const Project& m_project;
     Path m_program;
-    const FileLock& m_lock;
-    std::map<TaskRef, Running> m_running;
-    std::vector<Ended> m_ended;
+    std::string m_bootId;
+    Descriptor m_watches;
+    std::set<Secret> m_secrets; ///< The project's, and those of every definition that has run.
+    std::map<AttemptId, Watched> m_live;
+    std::map<AttemptId, EndedAttempt> m_ended;
 };
 
 } // namespace penstock

@@ -4,6 +4,26 @@
 
 namespace penstock {
 
+WorkOrder WorkOrder::of(const Attempt& attempt) {
+    TaskReport upstream;
+    for (const auto ancestor : attempt.pipeline.ancestorsOf(attempt.task)) {
+        if (const TaskRecord& task = attempt.run.tasks[ancestor]; task.state == TaskState::Succeeded) {
+            std::ranges::copy(task.report.checked, std::back_inserter(upstream.checked));
+            std::ranges::copy(task.report.written, std::back_inserter(upstream.written));
+        }
+    }
+    const TaskSpec& spec = attempt.spec();
+    return {attempt.pipeline.project(),
+            attempt.run.context,
+            spec.name,
+            attempt.id().number,
+            spec.kind,
+            spec.settings(),
+            attempt.pipeline.connectionOf(spec),
+            std::move(upstream),
+            attempt.extraValues()};
+}
+
 Result<WorkOrder> WorkOrder::read(const Path& file) {
     return readJson(TRY(readFile(file)), [](const Json& json) {
         // The worker starts in the project's folder, whose name may be bytes that JSON cannot hold.
@@ -14,19 +34,24 @@ Result<WorkOrder> WorkOrder::read(const Path& file) {
                          .kind = stringAt(json, "kind"),
                          .settings = settingFromJson(json.at("settings")),
                          .connection = stringAt(json, "connection"),
-                         .upstream = reportFromJson(json.at("upstream"))};
+                         .upstream = reportFromJson(json.at("upstream")),
+                         .values = paramsAt(json, "values")};
     });
 }
 
 Result<void> WorkOrder::write(const Path& file) const {
-    return writeFile(file, toText(JsonObject{{"project", toJson(project.file())},
-                                             {"run", toJson(run)},
-                                             {"task", taskName},
-                                             {"attempt", attempt},
-                                             {"kind", kind},
-                                             {"settings", toJson(settings)},
-                                             {"connection", connection},
-                                             {"upstream", toJson(upstream)}}));
+    // A worker that an earlier daemon started may be reading it.
+    return replaceFile(file,
+                       toText(JsonObject{{"project", toJson(project.file())},
+                                         {"run", toJson(run)},
+                                         {"task", taskName},
+                                         {"attempt", attempt},
+                                         {"kind", kind},
+                                         {"settings", toJson(settings)},
+                                         {"connection", connection},
+                                         {"upstream", toJson(upstream)},
+                                         {"values", paramsToJson(values)}}),
+                       Durability::Cached);
 }
 
 Result<void> writeResult(const AttemptResult& result, const Path& file) {

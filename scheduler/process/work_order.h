@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/project/project_settings.h"
+#include "scheduler/runner.h"
 
 namespace penstock {
 
@@ -15,7 +16,9 @@ struct WorkOrder {
     Setting settings;       ///< The task's whole entry.
     std::string connection; ///< The task's default.
     TaskReport upstream;    ///< The versions that the tasks before it wrote and approved.
+    Params values;          ///< For templates, besides the run's own.
 
+    static WorkOrder of(const Attempt& attempt);
     static Result<WorkOrder> read(const Path& file);
     Result<void> write(const Path& file) const;
 };

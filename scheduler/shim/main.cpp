@@ -1,4 +1,4 @@
-#include "core/model/secret_mask.h"
+#include "scheduler/shim/attempt_log.h"
 #include "scheduler/shim/process_tree.h"
 #include "scheduler/shim/protocol.h"
 
@@ -20,22 +20,13 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
+constexpr int commandAt = 6;
 constexpr auto timeForLeftovers = 2s; // Such as the `tee` in `> >(tee file)`.
 constexpr auto timeToCleanUp = 5s;    // Between SIGTERM and SIGKILL.
 constexpr auto timeBetweenKills = 50ms;
 
-bool writeText(int fd, std::string_view text) {
-    for (ssize_t count = 0; !text.empty(); text.remove_prefix(count)) {
-        count = ::write(fd, text.data(), text.size());
-        if (count < 0) {
-            return false;
-        }
-    }
-    return true;
-}
-
 std::string endingLine(std::string_view word, int number = 0) {
-    return std::string(word) + " " + std::to_string(number) + "\n";
+    return std::string(word) + " " + std::to_string(number);
 }
 
 std::vector<std::string> readSecrets() {
@@ -53,10 +44,13 @@ std::vector<std::string> readSecrets() {
 
 class Attempt {
 public:
-    Attempt(int log, int signals) : m_log(log), m_signals(signals), m_mask(readSecrets()) {}
+    Attempt(AttemptLog& log, int signals) : m_log(log), m_signals(signals) {}
 
-    /// Returns the status file's last line.
+    /// Returns the word and number for the status file.
     std::string run(char** command, std::chrono::milliseconds timeout) {
+        if (takeSignal() != 0) {
+            return endingLine(stopped);
+        }
         if (const int error = start(command); error != 0) {
             return endingLine(unstarted, error);
         }
@@ -71,18 +65,25 @@ public:
             ::poll(watched.data(), watched.size(),
                    static_cast<int>(std::min<std::chrono::milliseconds>(left, 24h).count()));
             copyOutput();
-            signalfd_siginfo signal{};
-            if (::read(m_signals, &signal, sizeof signal) > 0 && signal.ssi_signo != SIGCHLD) {
+            if (const int signal = takeSignal(); signal == killSignal || (signal != 0 && !m_isStopping)) {
+                m_isStopping = signal == killSignal;
                 escalate(stopped);
             }
         }
         while (copyOutput()) {
         }
-        writeText(m_log, m_mask.finish());
         return m_ending;
     }
 
 private:
+    // Gives 0 for none, and for a child's ending, which only has to wake the loop.
+    int takeSignal() const {
+        signalfd_siginfo signal{};
+        return ::read(m_signals, &signal, sizeof signal) > 0 && signal.ssi_signo != SIGCHLD
+                   ? static_cast<int>(signal.ssi_signo)
+                   : 0;
+    }
+
     int start(char** command) {
         std::array<int, 2> pipe{};
         if (::pipe2(pipe.data(), O_CLOEXEC) != 0) {
@@ -130,39 +131,38 @@ private:
         if (m_ending.empty()) {
             m_ending = endingLine(reason);
         } else if (!m_isStopping) {
-            writeText(m_log, "penstock: stopping the processes that the task left behind\n");
+            m_log.write("penstock: stopping the processes that the task left behind\n");
         }
         signalDescendants(m_isStopping ? SIGKILL : SIGTERM);
         m_alarm = Clock::now() + (m_isStopping ? timeBetweenKills : timeToCleanUp);
         m_isStopping = true;
     }
 
-    // Returns whether there was any. A log that cannot be written does not hold the task up.
+    // Returns whether there was any.
     bool copyOutput() {
         const auto count = ::read(m_output, m_block.data(), m_block.size());
         if (count > 0) {
-            writeText(m_log, m_mask.push({m_block.data(), static_cast<std::size_t>(count)}));
+            m_log.write({m_block.data(), static_cast<std::size_t>(count)});
         } else if (count == 0) {
             m_output = -1;
         }
         return count > 0;
     }
 
-    int m_log;
+    AttemptLog& m_log;
     int m_signals;
-    SecretMask m_mask;
     int m_output = -1;
     pid_t m_child = 0;
     std::string m_ending;
     bool m_isStopping = false;
     Clock::time_point m_alarm;
-    std::array<char, 64 << 10> m_block{};
+    std::array<char, 64 << 10> m_block; // Left unfilled, so that a quiet task never touches its pages.
 };
 
 int watchSignals() {
     sigset_t watched;
     sigemptyset(&watched);
-    for (const int signal : {SIGCHLD, SIGTERM, SIGINT, SIGHUP}) {
+    for (const int signal : {SIGCHLD, stopSignal, killSignal, SIGINT, SIGHUP}) {
         sigaddset(&watched, signal);
     }
     ::pthread_sigmask(SIG_SETMASK, &watched, nullptr);
@@ -170,22 +170,29 @@ int watchSignals() {
     return ::signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-int run(const char* statusFile, const char* logFile, std::chrono::milliseconds timeout, long owner,
-        char** command) {
+int run(char** arguments) {
+    const auto numberAt = [&](int index) { return std::strtoll(arguments[index], nullptr, 10); };
+    const auto owner = numberAt(5);
     const int signals = watchSignals();
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-    ::prctl(PR_SET_PDEATHSIG, owner != 0 ? SIGTERM : 0);
-    const int status = ::open(statusFile, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (signals < 0 || status < 0 || !writeText(status, ownIdentity() + "\n")) {
+    ::prctl(PR_SET_PDEATHSIG, owner != 0 ? stopSignal : 0);
+    const int status = signals < 0 ? -1 : createWhole(arguments[1], identityOf(::getpid()) + "\n");
+    if (status < 0) {
         return troubleBase + errno;
     }
-    const int log = ::open(logFile, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-    if (log < 0) {
-        return troubleBase + errno;
-    }
+    AttemptLog log(arguments[2], numberAt(4), SecretMask(readSecrets()));
     const bool isOrphan = owner != 0 && ::getppid() != owner;
-    const std::string ending = isOrphan ? endingLine(stopped) : Attempt(log, signals).run(command, timeout);
-    return writeText(status, ending) ? 0 : troubleBase + errno;
+    std::string ending =
+        isOrphan ? endingLine(stopped)
+                 : Attempt(log, signals).run(arguments + commandAt, std::chrono::milliseconds(numberAt(3)));
+    log.finish();
+    ending += " " + std::to_string(std::chrono::system_clock::now().time_since_epoch() / 1ms) + "\n";
+    // It fits in the block that the first line has, but some file systems need room even so.
+    for (const off_t end = ::lseek(status, 0, SEEK_CUR); !writeText(status, ending) && errno == ENOSPC;
+         ::lseek(status, end, SEEK_SET)) {
+        ::poll(nullptr, 0, 1000);
+    }
+    return 0;
 }
 
 } // namespace
@@ -193,11 +200,10 @@ int run(const char* statusFile, const char* logFile, std::chrono::milliseconds t
 
 int main(int argc, char** argv) {
     using namespace penstock::shim;
-    constexpr int commandAt = 5;
+
     if (argc <= commandAt) {
         writeText(STDERR_FILENO, "penstock-shim is started by penstock, once for each attempt of a task\n");
         return 2;
     }
-    const std::chrono::milliseconds timeout(std::strtoll(argv[3], nullptr, 10));
-    return run(argv[1], argv[2], timeout, std::strtol(argv[4], nullptr, 10), argv + commandAt);
+    return run(argv);
 }

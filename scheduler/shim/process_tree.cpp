@@ -12,6 +12,12 @@
 namespace penstock::shim {
 namespace {
 
+// Of /proc/PID/stat, numbered as in proc(5).
+constexpr int stateField = 3;
+constexpr int parentField = 4;
+constexpr int sessionField = 6;
+constexpr int startTimeField = 22;
+
 std::string readProcFile(const std::string& name) {
     const int fd = ::open(("/proc/" + name).c_str(), O_RDONLY | O_CLOEXEC);
     std::string text = readToEnd(fd);
@@ -19,7 +25,7 @@ std::string readProcFile(const std::string& name) {
     return text;
 }
 
-// A field of /proc/PID/stat, numbered as in proc(5). Empty if the process is gone.
+// Empty if the process is gone.
 std::string statField(const std::string& pid, int number) {
     const std::string stat = readProcFile(pid + "/stat");
     auto at = stat.rfind(')'); // The second field is the command's name, which may hold anything.
@@ -27,6 +33,18 @@ std::string statField(const std::string& pid, int number) {
         at = stat.find(' ', at + 1);
     }
     return at == std::string::npos ? "" : stat.substr(at + 1, stat.find(' ', at + 1) - at - 1);
+}
+
+std::multimap<std::string, std::string> processesBy(int field) {
+    std::multimap<std::string, std::string> found;
+    const std::unique_ptr<DIR, int (*)(DIR*)> processes(::opendir("/proc"), ::closedir);
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): the stream is not shared
+    while (const dirent* entry = processes ? ::readdir(processes.get()) : nullptr) {
+        if (entry->d_name[0] >= '1' && entry->d_name[0] <= '9') {
+            found.emplace(statField(entry->d_name, field), entry->d_name);
+        }
+    }
+    return found;
 }
 
 } // namespace
@@ -40,16 +58,27 @@ std::string readToEnd(int fd) {
     return text;
 }
 
-void signalDescendants(int signal) {
-    constexpr int parentField = 4;
-    std::multimap<std::string, std::string> childrenOf;
-    const std::unique_ptr<DIR, int (*)(DIR*)> processes(::opendir("/proc"), ::closedir);
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): the shim has one thread
-    while (const dirent* entry = processes ? ::readdir(processes.get()) : nullptr) {
-        if (entry->d_name[0] >= '1' && entry->d_name[0] <= '9') {
-            childrenOf.emplace(statField(entry->d_name, parentField), entry->d_name);
+bool writeText(int fd, std::string_view text) {
+    for (ssize_t count = 0; !text.empty(); text.remove_prefix(count)) {
+        count = ::write(fd, text.data(), text.size());
+        if (count < 0) {
+            return false;
         }
     }
+    return true;
+}
+
+std::string bootId() {
+    const std::string line = readProcFile("sys/kernel/random/boot_id");
+    return line.substr(0, line.find('\n'));
+}
+
+std::string identityOf(pid_t pid) {
+    return std::to_string(pid) + " " + statField(std::to_string(pid), startTimeField) + " " + bootId();
+}
+
+void signalDescendants(int signal) {
+    auto childrenOf = processesBy(parentField);
     // Parents go first, so that a shell does not move on to its next command when its child dies.
     std::vector<std::string> tree{std::to_string(::getpid())};
     for (std::size_t next = 0; next < tree.size(); ++next) {
@@ -60,11 +89,31 @@ void signalDescendants(int signal) {
     }
 }
 
-std::string ownIdentity() {
-    constexpr int startTimeField = 22;
-    const std::string boot = readProcFile("sys/kernel/random/boot_id");
-    return std::to_string(::getpid()) + " " + statField("self", startTimeField) + " " +
-           boot.substr(0, boot.find('\n'));
+bool killSession(pid_t session, std::string_view variable) {
+    const auto sessions = processesBy(sessionField);
+    bool hasKilled = false;
+    for (auto [member, end] = sessions.equal_range(std::to_string(session)); member != end; ++member) {
+        const std::string& pid = member->second;
+        if (statField(pid, stateField) != "Z" &&
+            (variable.empty() || readProcFile(pid + "/environ").find(variable) != std::string::npos)) {
+            hasKilled |= ::kill(std::stoi(pid), SIGKILL) == 0;
+        }
+    }
+    return hasKilled;
+}
+
+int createWhole(const std::string& path, std::string_view contents) {
+    const std::string draft = path + "." + std::to_string(::getpid());
+    const int fd = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (fd < 0 || (writeText(fd, contents) &&
+                   ::renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, path.c_str(), RENAME_NOREPLACE) == 0)) {
+        return fd;
+    }
+    const int error = errno;
+    ::close(fd);
+    ::unlink(draft.c_str());
+    errno = error;
+    return -1;
 }
 
 } // namespace penstock::shim

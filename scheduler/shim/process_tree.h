@@ -1,16 +1,28 @@
 #pragma once
 
 #include <string>
+#include <string_view>
+#include <sys/types.h>
+
+// What /proc says of processes. The shim is built with this, so it needs only libc.
 
 namespace penstock::shim {
 
-/// Signals every process below this one, whatever group or session it has moved to.
-void signalDescendants(int signal);
-
-/// `PID START_TICKS BOOT_ID`, which no other process has had or will have.
-std::string ownIdentity();
-
-/// The rest of an open file.
 std::string readToEnd(int fd);
+bool writeText(int fd, std::string_view text);
+
+std::string bootId();
+/// `PID START_TICKS BOOT_ID`, which no other process will ever have.
+std::string identityOf(pid_t pid);
+
+/// Signals every process below this one.
+void signalDescendants(int signal);
+/// Kills each process of a session that has this entry in its environment, or any if it is empty. Says
+/// whether there was one.
+bool killSession(pid_t session, std::string_view variable);
+
+/// Makes a file appear with its contents in one step, unless it exists. Gives its descriptor, or -1 with
+/// errno set.
+int createWhole(const std::string& path, std::string_view contents);
 
 } // namespace penstock::shim

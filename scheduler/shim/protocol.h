@@ -1,15 +1,17 @@
 #pragma once
 
+#include <csignal>
 #include <string_view>
 
-// penstock-shim STATUS_FILE LOG_FILE TIMEOUT_MS OWNER_PID PROGRAM [ARGUMENT…]
+// penstock-shim STATUS_FILE LOG_FILE TIMEOUT_MS LOG_LIMIT_BYTES OWNER_PID PROGRAM [ARGUMENT…]
 //
 // Runs one attempt, and ends only when every process that the attempt started has. A timeout of 0 is none.
-// SIGTERM, or the death of OWNER_PID (the shim's parent; 0 for none), stops the attempt.
+// The death of OWNER_PID (the shim's parent; 0 for none) stops the attempt.
 //
-// Creating the status file claims the attempt: if it exists, nothing is run. Its first line is the shim's
-// identity, `PID START_TICKS BOOT_ID`. Its second, written at the end, is one of the words below and a
-// number.
+// The status file's appearing claims the attempt: if it exists, nothing is run. It appears with its first
+// line, the shim's identity. Its second, written at the end, is one of the words below, a number, and the
+// time in milliseconds since 1970.
+
 namespace penstock::shim {
 
 constexpr std::string_view exited = "exited";       // With this status.
@@ -18,12 +20,16 @@ constexpr std::string_view unstarted = "unstarted"; // With this errno.
 constexpr std::string_view timedOut = "timed_out";
 constexpr std::string_view stopped = "stopped";
 
+/// Has the attempt's processes sent SIGTERM, and SIGKILL if they outstay it. Sending it again changes
+/// nothing.
+constexpr int stopSignal = SIGTERM;
+/// Has them killed now.
+constexpr int killSignal = SIGUSR1;
+
 /// The secrets to mask in the log, each ended by a NUL byte.
 constexpr int secretsDescriptor = 3;
-/// Kept open until the shim ends, and not passed on.
-constexpr int lockDescriptor = 4;
 
-/// If the shim cannot write its own files, its exit status is this plus the errno. Otherwise it is 0.
+/// If the shim cannot claim the attempt, its exit status is this plus the errno. Otherwise it is 0.
 constexpr int troubleBase = 64;
 
 } // namespace penstock::shim

@@ -29,5 +29,6 @@ void require(bool holds, const std::string& otherwise);
 
 void benchTransfer();
 void benchCommands();
+void benchScheduler();
 
 } // namespace penstock

@@ -62,6 +62,36 @@ TEST_F(ProjectFiles, NamesTheTasksOfACycle) {
                 HasSubstr("these tasks form a cycle: b -> a -> c -> b"));
 }
 
+TEST_F(ProjectFiles, ChecksSchedulesInstancesAndDependencies) {
+    m_project.pipeline("b", "tasks: {w: {wait: {pipeline: a, task: x}}}");
+    m_project.write("cal.yaml", "holidays:\n  - 2024-02-30");
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {"schedule: 0 25 * * *\ntasks: {x: {run: x}}", "a.yaml:1: schedule: the hour is from 0 to 23"},
+        {"schedule: '@daily'\nparams: {p: }\ntasks: {x: {run: x}}", "a.yaml:2: params.p: needs a default"},
+        {"schedule: '@daily'\ncalendar: cal.yaml\ntasks: {x: {run: x}}",
+         "a.yaml:2: calendar: cal.yaml:2: holidays:"},
+        {"instances: {i: {t: 1}, j: {}}\ntasks: {x: {run: x}}", "instances.j: `t` is missing"},
+        {"tasks: {x: {run: x, pool: hive}}", "is not under `pools`"},
+        {"tasks: {x: {run: x}, y: {run: [e, '{{ tasks.x.n }}']}}",
+         "x may not have ended by then; add it to `needs`"},
+        {"tasks: {x: {wait: {pipeline: bb}}}", R"(there is no pipeline "bb"; did you mean "b"?)"},
+        {"tasks: {y: {run: x}}", R"(b.yaml:1: tasks.w.wait: a has no task "x")"},
+        {"tasks: {w: {wait: {pipeline: b}}, x: {needs: w, run: x}}", "would wait for each other for ever"}};
+    for (const auto& [yaml, message] : cases) {
+        EXPECT_THAT(inPipeline(yaml), HasSubstr(message));
+    }
+    EXPECT_EQ(inPipeline("tasks: {w: {wait: {pipeline: b}}, x: {wait: {pipeline: a, offset: -1d}}}"), "");
+}
+
+TEST_F(ProjectFiles, RefusesAForEachPastTheLimit) {
+    const std::string ten = "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]";
+    EXPECT_THAT(
+        inPipeline(fmt::format(
+            "tasks: {{x: {{run: x, for_each: {{a: {0}, b: {0}, c: {0}, d: {0}, e: {0}, f: {0}, g: {0}}}}}}}",
+            ten)),
+        HasSubstr("a pipeline may have 100,000 tasks"));
+}
+
 TEST_F(ProjectFiles, RefusesATemplateInShellText) {
     EXPECT_THAT(inPipeline("tasks: {a: {run: 'echo {{ date }}'}}"), HasSubstr("pass it through `env`"));
 }
@@ -84,11 +114,11 @@ TEST_F(ProjectFiles, ReadsFilesAsEditorsSaveThem) {
                          "q.sql, retries: 2}\r\n"
                          "  b: {<<: *a, retries: 3}"),
               "");
-    const auto pipeline = must(load().pipeline("a"));
+    const auto pipeline = load().pipelines().at("a");
     EXPECT_EQ(pipeline->params.at("code"), "007");
     EXPECT_EQ(pipeline->params.at("flag"), "no");
-    EXPECT_EQ(pipeline->tasks.at(1).settings["sql"].text, "SELECT 'a\nb'");
-    EXPECT_EQ(pipeline->tasks.at(1).retries, 3);
+    EXPECT_EQ(pipeline->tasks().at(1).settings()["sql"].text, "SELECT 'a\nb'");
+    EXPECT_EQ(pipeline->tasks().at(1).retries, 3);
 }
 
 TEST_F(ProjectFiles, RefusesFilesPastItsLimits) {
@@ -115,7 +145,7 @@ TEST_F(ProjectFiles, ChecksAPluginsSettingsAndNeverRepeatsASecret) {
 
 TEST_F(ProjectFiles, ServesATableByItsLongestPattern) {
     EXPECT_EQ(inSettings("served: {'feeds.*': {key: a}, 'feeds.x*': {key: b}}"), "");
-    EXPECT_THAT(must(load().settings.servedTable("feeds.xy")).key, testing::ElementsAre("b"));
+    EXPECT_THAT(must(load().settings().servedTable("feeds.xy")).key, testing::ElementsAre("b"));
     EXPECT_THAT(inSettings("served: {a: {key: id}, b: {key: id, table: a}}"),
                 HasSubstr("has the same store, table and family"));
 }

@@ -50,8 +50,8 @@ TEST_P(Publish, KeepsEveryValueExact) {
     EXPECT_EQ(row("a %s"), first);
     EXPECT_EQ(row("#2"), R"({"big":"-1","money":"0.10","long":"1","text":"\\","maybe":""})");
     EXPECT_EQ(m_redis.cli({"GET", "t.dim:a %s"}), GetParam() == "fast" ? first : "");
-    EXPECT_EQ(m_project.ok({"get", "t", "a %s", "--columns", "maybe,id,big"}),
-              R"({"maybe":null,"id":"a %s","big":"9007199254740993"})");
+    EXPECT_EQ(m_project.ok({"get", "t", "a %s", "--columns", "maybe,ID,Big"}),
+              R"({"maybe":null,"ID":"a %s","Big":"9007199254740993"})");
 }
 
 TEST_P(Publish, KeepsJsonNumbersExact) {
@@ -162,6 +162,9 @@ TEST_F(PublishToRedis, FailsWhenRedisIsFull) {
     const RealRedis redis({"--maxmemory", "4mb"});
     serveFrom(redis.connection());
     EXPECT_THAT(at(m_project.json({"run", "p"}), "/tasks/out/message"), HasSubstr("OOM"));
+    const Json older = m_project.json({"run", "p", "--date", "2024-01-01"});
+    EXPECT_EQ(at(older, "/state"), "failed");
+    EXPECT_THAT(at(older, "/tasks/out/message"), HasSubstr("began and did not finish"));
 }
 
 TEST_F(PublishToRedis, LogsInAndKeepsThePasswordToItself) {

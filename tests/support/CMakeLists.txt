@@ -1,5 +1,5 @@
 penstock_library(test_support STATIC
-  SOURCES loopback_port.cpp process.cpp real_redis.cpp temp_folder.cpp test_project.cpp
+  SOURCES loopback_port.cpp process.cpp real_redis.cpp temp_folder.cpp test_daemon.cpp test_project.cpp
   PUBLIC penstock_io Boost::json)
 set_source_files_properties(test_project.cpp PROPERTIES
   COMPILE_DEFINITIONS PENSTOCK_PROGRAM="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/penstock")

@@ -30,6 +30,11 @@ Json TestProject::json(Arguments arguments, const ProcessOptions& options) const
     return std::move(*parsed);
 }
 
+pid_t TestProject::awaitPid(const Path& file) const {
+    waitUntil(file.native() + " is written", [&] { return has(file) && read(file).ends_with('\n'); });
+    return std::stoi(read(file));
+}
+
 std::string TestProject::rows(const std::string& sql) const {
     const std::string csv = ok({"query", sql, "--format", "csv"});
     const auto headerEnd = csv.find('\n');

@@ -27,6 +27,8 @@ public:
     std::string ok(const Arguments& arguments, const ProcessOptions& options = {}) const;
     /// What a call prints with `--json`, whatever its exit status.
     Json json(Arguments arguments, const ProcessOptions& options = {}) const;
+    /// Waits until a task has written a process id and a line break to this file.
+    pid_t awaitPid(const Path& file) const;
     /// A query's rows as CSV, without the header.
     std::string rows(const std::string& sql) const;
 };

@@ -2,6 +2,7 @@
 
 #include "core/model/column_type.h"
 #include "core/model/limit.h"
+#include "core/schedule/timetable.h"
 
 namespace penstock {
 namespace {
@@ -76,6 +77,33 @@ Result<void> checkAddress(const Formats& /*formats*/, const Setting& value) {
     return {};
 }
 
+Result<void> checkListenAddress(const Formats& formats, const Setting& value) {
+    return checkAddress(formats, Setting::scalar(value.text.ends_with(":0") ? value.text + "1" : value.text));
+}
+
+Result<void> checkPool(const Formats& formats, const Setting& value) {
+    const Setting& pools = formats.project.file()["pools"];
+    if (formats.checksReferences && pools.find(value.text) == nullptr) {
+        return invalid("{} is not under `pools` in penstock.yaml{}", excerpt(value.text),
+                       suggestion(value.text, pools.keys()));
+    }
+    return {};
+}
+
+Result<void> checkWait(const Formats& /*formats*/, const Setting& value) {
+    if (std::ranges::count_if(std::array{"file", "sql", "pipeline"},
+                              [&](const char* key) { return value.find(key) != nullptr; }) != 1) {
+        return invalid("needs one of `file`, `sql` and `pipeline`");
+    }
+    for (const auto& [key, owner] :
+         {std::pair{"task", "pipeline"}, {"offset", "pipeline"}, {"connection", "sql"}, {"every", "sql"}}) {
+        if (value[key] && !value[owner]) {
+            return invalid("`{}` goes with `{}`", key, owner);
+        }
+    }
+    return {};
+}
+
 Result<void> checkFolder(const Formats& formats, const Setting& value) {
     if (value.text.empty() || !isFolder(formats.project.layout().folder / value.text)) {
         return invalid("there is no folder {}", excerpt(value.text));
@@ -130,17 +158,22 @@ const std::map<std::string_view, Check>& checks() {
         {"address", checkAddress},
         {"bounds", checkBounds},
         {"column-type", [](const Formats&, const Setting& v) { return passes(ColumnType::parse(v.text)); }},
+        {"date", [](const Formats&, const Setting& v) { return passes(parseDate(v.text)); }},
+        {"date-range", [](const Formats&, const Setting& v) { return passes(DateRange::parse(v.text)); }},
         {"day-offset", checkDayOffset},
         {"delimiter", checkDelimiter},
         {"duration", [](const Formats&, const Setting& v) { return passes(parseDuration(v.text)); }},
         {"folder", checkFolder},
         {"limit", [](const Formats&, const Setting& v) { return passes(Limit::parse(v.text)); }},
+        {"listen-address", checkListenAddress},
         {"name", checkName},
+        {"pool", checkPool},
         {"positive-duration", checkPositiveDuration},
         {"row-store",
          [](const Formats& f, const Setting& v) {
              return checkConnection(f, v, &Extensions::ConnectionType::storesRows, "serve rows");
          }},
+        {"schedule", [](const Formats&, const Setting& v) { return passes(Timetable::parseRule(v.text)); }},
         {"secret", checkSecret},
         {"served-table", checkServedTable},
         {"shell", checkShell},
@@ -161,6 +194,7 @@ const std::map<std::string_view, Check>& checks() {
          }},
         {"template", [](const Formats& f, const Setting& v) { return passes(renderText(v.text, f.values)); }},
         {"timezone", [](const Formats&, const Setting& v) { return passes(loadTimeZone(v.text)); }},
+        {"wait", checkWait},
         {"word", checkWord},
     };
     return byFormat;

@@ -2,27 +2,34 @@
 
 #include "core/project/pipeline.h"
 #include "core/project/reading/formats.h"
+#include "core/project/reading/inputs.h"
 #include "core/project/reading/problems.h"
 
 namespace penstock {
 
-/// Turns pipeline files into pipelines. `project` and `extensions` must outlive it.
+/// Turns pipeline files into pipelines. `extensions` must outlive it.
 class PipelineReader {
 public:
-    PipelineReader(const ProjectSettings& project, const Extensions& extensions, bool checksReferences);
+    /// What reading a file adds to, whether or not it is sound.
+    struct Findings {
+        Problems& problems;
+        Inputs& inputs; ///< The other files that it names.
+        std::set<Secret>& secrets;
+    };
 
-    /// Reports every mistake in `file`, and adds the secrets it names. The result is of use only without
-    /// mistakes.
-    Pipeline read(const std::string& name, const Setting& file, Problems& problems,
-                  std::set<Secret>& secrets) const;
+    PipelineReader(std::shared_ptr<const ProjectSettings> project, const Extensions& extensions,
+                   bool checksReferences);
+
+    /// Reports every mistake in the file. Gives no pipelines if there are any.
+    std::vector<PipelinePtr> read(const std::string& name, Setting contents, const Findings& findings) const;
 
 private:
-    TaskSpec readTask(const Setting& entry, const Setting& defaults, const Formats& formats,
-                      Problems& problems) const;
-    std::string findKind(const Setting& entry, Problems& problems) const;
-    void inlineSqlFile(Setting& task, const Formats& formats, Problems& problems) const;
+    void checkTask(Setting& entry, const Formats& formats, const Findings& findings) const;
+    std::string checkKind(const Setting& entry, Problems& problems) const;
+    void inlineSqlFile(Setting& task, const Formats& formats, const Findings& findings) const;
+    void inlineCalendar(Setting& contents, const Formats& formats, const Findings& findings) const;
 
-    const ProjectSettings& m_project;
+    std::shared_ptr<const ProjectSettings> m_project;
     const Extensions& m_extensions;
     bool m_checksReferences;
     Setting m_schema;

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/net/http.h"
+#include "scheduler/scheduler.h"
+
+namespace penstock {
+
+/// All that can be asked of a scheduler. The daemon serves it over HTTP, and without one a command calls it
+/// in its own process. Paths, roles and the shapes of requests come from the OpenAPI file, so that cannot
+/// drift.
+class ControlApi {
+public:
+    /// The references must outlive it.
+    ControlApi(Project& project, State& state, Scheduler& scheduler)
+        : m_project(project), m_state(state), m_scheduler(scheduler) {}
+
+    /// For a request from anywhere, which must carry the owner's token or one from the state.
+    HttpResponse answer(const HttpRequest& request, const std::string& ownerTokenHash);
+    /// For this process's own user, who may do anything.
+    HttpResponse answerFor(const std::string& user, const HttpRequest& request);
+
+private:
+    using Identify = std::function<Result<std::optional<TokenRecord>>()>;
+
+    Result<HttpResponse> dispatch(const HttpRequest& request, const Identify& identify);
+
+    Project& m_project;
+    State& m_state;
+    Scheduler& m_scheduler;
+};
+
+} // namespace penstock

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "app/api/call.h"
+
+// One function for each operation in resources/openapi/control.json, which says what it takes and gives.
+
+namespace penstock::routes {
+
+using Answer = Result<HttpResponse>;
+
+Answer listPipelines(const Call& call);
+Answer getPipeline(const Call& call);
+Answer listSlots(const Call& call);
+Answer listSkipped(const Call& call);
+Answer trigger(const Call& call);
+Answer pause(const Call& call);
+Answer resume(const Call& call);
+Answer backfill(const Call& call);
+
+Answer listRuns(const Call& call);
+Answer getRun(const Call& call);
+Answer getProgress(const Call& call);
+Answer getTask(const Call& call);
+Answer getLog(const Call& call);
+Answer cancelRun(const Call& call);
+Answer cancelBackfill(const Call& call);
+Answer retry(const Call& call);
+Answer mark(const Call& call);
+
+Answer listEvents(const Call& call);
+Answer listAudit(const Call& call);
+
+Answer listTokens(const Call& call);
+Answer addToken(const Call& call);
+Answer revokeToken(const Call& call);
+
+Answer health(const Call& call);
+Answer metrics(const Call& call);
+Answer status(const Call& call);
+Answer openApi(const Call& call);
+
+/// A run with the count of its tasks in each state, and why it waits if it does.
+Result<JsonObject> summaryOf(const RunRecord& run, const Call& call);
+/// That with its tasks.
+Result<JsonObject> detailsOf(RunId id, const Call& call);
+
+} // namespace penstock::routes

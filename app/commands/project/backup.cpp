@@ -1,0 +1,69 @@
+#include "app/commands/commands.h"
+#include "app/output/console.h"
+#include "core/model/text.h"
+#include "core/project/project.h"
+#include "core/state/state.h"
+
+namespace penstock {
+namespace {
+
+// Other files there are only ever replaced whole, so a plain copy is of one moment too.
+Result<void> copyTree(const Path& from, const Path& to) {
+    if (!isFolder(from)) {
+        if (from.extension() == ".db") {
+            return Sqlite::copy(from, to);
+        }
+        const bool isLogOfDatabase = from.extension() == ".db-wal" || from.extension() == ".db-shm";
+        const auto bytes = isLogOfDatabase ? std::nullopt : TRY(readFileIfAny(from));
+        return bytes ? replaceFile(to, *bytes, Durability::OnDisk) : Result<void>();
+    }
+    TRY(createFolders(to));
+    for (const auto& entry : TRY(listFolder(from))) {
+        TRY(copyTree(entry.path(), to / entry.path().filename()));
+    }
+    return syncToDisk(to);
+}
+
+Result<void> writeBackup(const ProjectLayout& layout, const Path& folder) {
+    TRY(createPrivateFolder(folder));
+    // The records of loads follow the store, so that they never show an earlier date than its rows have.
+    for (const char* name : {"store", "loads", "token", "state.db"}) {
+        TRY(copyTree(layout.stateFolder() / name, folder / name));
+    }
+    TRY(TRY(State::open(folder / "state.db")).runs().forgetBoots());
+    for (const char* name : {"state.db-wal", "state.db-shm"}) {
+        discard(folder / name);
+    }
+    return syncToDisk(folder);
+}
+
+} // namespace
+
+Result<void> backupCommand(const Options& options) {
+    const ProjectLayout& layout = options.target.layout;
+    TRY(requireProject(layout));
+    const Path folder =
+        (std::filesystem::absolute(layout.folder / options.path) / "").lexically_normal().parent_path();
+    if (!pathExists(layout.stateFile())) {
+        return fail("nothing has run in {}, so there is no state to back up", layout.folder.string());
+    }
+    if (folder.native().starts_with(layout.stateFolder().native() + "/")) {
+        return invalid("a backup cannot be inside {}", layout.stateFolder().string());
+    }
+    if (pathExists(folder) && (!isFolder(folder) || !TRY(listFolder(folder)).empty())) {
+        return invalid("{} already exists; name a new folder", folder.string());
+    }
+    const Path draft = folder.native() + ".partial-" + uniqueName();
+    auto written = writeBackup(layout, draft);
+    if (written && ::rename(draft.c_str(), folder.c_str()) != 0) {
+        written = fileFailure("create", folder);
+    }
+    discard(draft);
+    TRY(std::move(written));
+    TRY(syncToDisk(folder.parent_path()));
+    return printResult(fmt::format("backed up the state to {}; to restore it, stop the daemon and put that "
+                                   "folder in place of .penstock\n",
+                                   printable(folder.native())));
+}
+
+} // namespace penstock

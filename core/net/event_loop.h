@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/model/time.h"
+
+#include <functional>
+#include <memory>
+
+namespace boost::asio {
+class io_context;
+}
+
+namespace penstock {
+
+/// Calls back on the thread that runs it, one callback at a time. What uses it must be destroyed only after
+/// `run` has returned, and before the loop.
+class EventLoop {
+public:
+    EventLoop();
+    ~EventLoop();
+
+    /// Calls `onReadable` whenever the descriptor can be read, for as long as the loop lasts.
+    void watch(int descriptor, std::function<void()> onReadable);
+    /// Returns after `stop`.
+    void run();
+    void stop();
+
+    boost::asio::io_context& context();
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> m_parts;
+};
+
+class Timer {
+public:
+    Timer(EventLoop& loop, std::function<void()> onTime);
+    ~Timer();
+
+    /// Calls back once, after `delay`, in place of any earlier setting.
+    void start(Duration delay);
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> m_parts;
+};
+
+} // namespace penstock

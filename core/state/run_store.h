@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/io/sqlite.h"
+#include "core/model/run.h"
+
+namespace penstock {
+
+/// What is left empty does not filter.
+struct RunFilter {
+    std::string pipeline{};
+    std::optional<RunState> state{};
+    std::optional<Date> date{};
+    std::int64_t backfill = 0;
+    RunId before = INT64_MAX;
+    std::int64_t limit = INT64_MAX;
+};
+
+/// Runs, with their tasks and attempts.
+class RunStore {
+public:
+    explicit RunStore(Sqlite& database) : m_database(database) {}
+
+    /// Stores a new run without its tasks, and gives it its number.
+    Result<void> add(RunRecord& run);
+    /// All but its tasks.
+    Result<void> save(const RunRecord& run);
+    Result<void> saveTask(const RunRecord& run, std::size_t position);
+    /// In place of those that it had.
+    Result<void> saveAllTasks(const RunRecord& run);
+    Result<void> saveAttempt(const AttemptRecord& attempt, std::string_view boot);
+    Result<std::int64_t> addBackfill(int parallel);
+
+    /// With its tasks.
+    Result<RunRecord> find(RunId id);
+    /// Newest first, without their tasks.
+    Result<std::vector<RunRecord>> list(const RunFilter& filter);
+    /// Oldest first, without their tasks.
+    Result<std::vector<RunRecord>> unfinished();
+    Result<std::vector<std::string>> pipelinesWithAttachedRuns();
+    Result<void> readTasks(RunRecord& run);
+    /// Those with a live attempt.
+    Result<std::vector<TaskRecord>> liveTasks(RunId id);
+    Result<Tally> tally(RunId id);
+    /// Oldest first.
+    Result<std::vector<AttemptRecord>> attempts(RunId id, std::string_view task);
+    /// The boot in which a live attempt was started, or nothing if that is not known.
+    Result<std::string> bootOf(RunId id, std::string_view task);
+    Result<bool> hasScheduledRun(std::string_view pipeline, Instant slot);
+    /// How many of a backfill's runs may go at once.
+    Result<int> parallelismOf(std::int64_t backfill);
+    /// The mean time that each task took where it succeeded in the pipeline's last few runs.
+    Result<std::map<std::string, Duration, std::less<>>> usualDurations(std::string_view pipeline);
+
+    /// Some of the runs that ended before `time` and may still have logs.
+    Result<std::vector<RunId>> withLogsBefore(Instant time, std::int64_t most);
+    Result<void> noteLogsDropped(RunId id);
+    /// Deletes some of the runs without logs that ended before `time`, but never a pipeline's newest. Gives
+    /// how many.
+    Result<std::int64_t> dropBefore(Instant time, std::int64_t most);
+    /// So that, in a copy that is restored later, no live attempt is taken for one that never began.
+    Result<void> forgetBoots();
+
+private:
+    Sqlite& m_database;
+};
+
+} // namespace penstock

@@ -1,0 +1,119 @@
+#include "scheduler/planning/run_edits.h"
+
+#include "core/model/text.h"
+
+#include <algorithm>
+
+namespace penstock {
+namespace {
+
+void reset(TaskRecord& task) {
+    task = {task.name, TaskState::Waiting, task.attempts, task.attempts};
+}
+
+// Whether the task ended only because of how its needs did.
+bool wasHeldBack(const TaskRecord& task) {
+    return (task.state == TaskState::Blocked || task.state == TaskState::Skipped) && !task.started &&
+           !task.mark;
+}
+
+// A run that succeeds drops its `tmp` tables, so those that the reopened tasks may read are built again.
+void addScratchBuilders(const Pipeline& pipeline, std::vector<std::size_t>& reopened) {
+    std::set<std::size_t> seen(reopened.begin(), reopened.end());
+    for (std::vector open = reopened; !open.empty();) {
+        const TaskSpec& task = pipeline.tasks()[open.back()];
+        open.pop_back();
+        for (const auto need : task.needs) {
+            if (seen.insert(need).second) {
+                open.push_back(need);
+                if (toLower(pipeline.tasks()[need].settings()["into"].text).starts_with("tmp.")) {
+                    reopened.push_back(need);
+                }
+            }
+        }
+    }
+}
+
+} // namespace
+
+Result<void> alignRun(RunRecord& run, const Pipeline& pipeline) {
+    std::map<std::string, TaskRecord> old;
+    for (TaskRecord& task : std::exchange(run.tasks, {})) {
+        old.emplace(task.name, std::move(task));
+    }
+    for (const TaskSpec& spec : pipeline.tasks()) {
+        const auto found = old.find(spec.name);
+        if (found == old.end()) {
+            run.tasks.push_back({spec.name});
+        } else if (!found->second.hasLiveAttempt() ||
+                   spec.isWait() == (found->second.state == TaskState::Waiting)) {
+            run.tasks.push_back(std::move(old.extract(found).mapped()));
+        }
+    }
+    for (const auto& [name, task] : old) {
+        if (task.hasLiveAttempt()) {
+            return refuse("{} is still at work, and the file no longer has it as it was; cancel run {} first",
+                          name, run.context.id);
+        }
+    }
+    run.definition = pipeline.file->fingerprint;
+    run.context.params = pipeline.paramsWith(run.context.givenParams);
+    return {};
+}
+
+Result<std::size_t> reopenTasks(RunRecord& run, const Pipeline& pipeline, std::string_view from) {
+    std::vector<std::size_t> roots =
+        from.empty() ? std::vector<std::size_t>() : TRY(pipeline.tasksNamed(from));
+    for (std::size_t task = 0; task < run.tasks.size() && from.empty(); ++task) {
+        const TaskState state = run.tasks[task].state;
+        // In a run that has ended, a task that is waiting is new in the file.
+        if (state == TaskState::Failed || state == TaskState::Blocked || state == TaskState::Cancelled ||
+            (state == TaskState::Waiting && hasEnded(run.state))) {
+            roots.push_back(task);
+        }
+    }
+    auto reopened = pipeline.withDescendants(std::move(roots));
+    if (run.state == RunState::Succeeded) {
+        addScratchBuilders(pipeline, reopened);
+    }
+    for (const auto task : reopened) {
+        if (run.tasks[task].hasLiveAttempt()) {
+            return refuse("{} is still at work in run {}; wait for it, or cancel the run",
+                          run.tasks[task].name, run.context.id);
+        }
+        reset(run.tasks[task]);
+    }
+    return reopened.size();
+}
+
+Result<std::vector<std::size_t>> markTask(RunRecord& run, const Pipeline& pipeline, std::string_view name,
+                                          TaskState state, const std::string& message) {
+    auto marked = TRY(pipeline.tasksNamed(name));
+    for (const auto position : marked) {
+        TaskRecord& task = run.tasks[position];
+        task.mark = state;
+        task.report.message = message;
+        task.state = task.hasLiveAttempt() ? task.state : state;
+    }
+    for (auto open = state == TaskState::Failed ? std::vector<std::size_t>() : marked; !open.empty();) {
+        const std::size_t position = open.back();
+        open.pop_back();
+        for (const auto dependent : pipeline.tasks()[position].dependents) {
+            TaskRecord& task = run.tasks[dependent];
+            // Cleaning up comes after the tasks that now get to run.
+            const bool cleansUp = !run.tasks[position].mark &&
+                                  pipeline.tasks()[dependent].when == When::Always && task.started &&
+                                  !task.mark;
+            if (cleansUp && task.hasLiveAttempt()) {
+                return refuse("{} is cleaning up after the failure; wait for it to end", task.name);
+            }
+            if (cleansUp || wasHeldBack(task)) {
+                reset(task);
+                open.push_back(dependent);
+            }
+        }
+    }
+    return marked;
+}
+
+} // namespace penstock
