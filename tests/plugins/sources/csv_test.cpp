@@ -53,8 +53,20 @@ TEST_F(CsvSource, ReportsThePhysicalLine) {
 
 TEST_F(CsvSource, SkipsATitleOnStrongEvidence) {
     EXPECT_EQ(csv("Staff\n\nid,name\n1,Ann\n2,Bob\n"), twoRows);
+    EXPECT_EQ(csv("# exported today\nid,name\n1,Ann\n2,Bob\n"), twoRows);
     EXPECT_EQ(csv("Staff;\n;\nid;name\n1;Ann\n2;Bob\n"), twoRows);
     EXPECT_EQ(csv("\"open\nBy,me,today\nid,name\n1,Ann\n2,Bob\n", "skip: 2"), twoRows);
+}
+
+TEST_F(CsvSource, TakesNoHeaderForATitle) {
+    for (const char* text :
+         {"note\nhello, world\nfoo, 1\nbar, 2\n", "my note\nhello, world\nfoo, 1\nbar, 2\n",
+          "id,,\nx,y,z\na,1,2\n", "user id,,\nx,y,z\na,1,2\n"}) {
+        EXPECT_EQ(
+            csv(text),
+            "a.csv:1: the header seems to be line 2, not this one; set `skip: 1` if so, or `skip: 0` if not");
+    }
+    EXPECT_EQ(csv("id,,\nx,y,z\n", "skip: 0"), "id VARCHAR, column_2 VARCHAR, column_3 VARCHAR\nx|y|z");
 }
 
 TEST_F(CsvSource, AsksWhereTheHeaderIsInDoubt) {

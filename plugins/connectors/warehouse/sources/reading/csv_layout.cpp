@@ -141,6 +141,20 @@ bool isSurelyHeader(const CsvSample& sample, std::size_t index) {
     return false;
 }
 
+// Whether the rows above `index` can only be a title. They can also be the header of one column whose values
+// hold the delimiter, or a header with unnamed columns.
+bool isSurelyTitle(const CsvSample& sample, std::size_t index) {
+    const auto above = std::span(sample.rows).first(index);
+    if (!std::ranges::all_of(above, &SampleRow::isTitle)) {
+        return false;
+    }
+    const SampleRow& header = sample.rows[index];
+    const SampleRow& first = above.front();
+    const bool isSetApart = header.line > above.back().line + 1 || above.back().values.front().empty();
+    const bool couldBeName = std::ranges::all_of(first.values.front(), isWordByte);
+    return isSetApart || (first.values.size() == 1 && !couldBeName && !header.hasSpaces);
+}
+
 Result<const SampleRow*> findHeader(const TextInput& input, const CsvSample& sample) {
     const SampleRow& first = sample.rows.front();
     const bool isNarrow = first.values.size() < sample.width;
@@ -153,7 +167,7 @@ Result<const SampleRow*> findHeader(const TextInput& input, const CsvSample& sam
         return row.values.size() == sample.width && row.emptyCount() == 0;
     });
     if (full != above.end() && isSurelyHeader(sample, full - above.begin())) {
-        if (std::all_of(above.begin(), full, std::mem_fn(&SampleRow::isTitle))) {
+        if (isSurelyTitle(sample, full - above.begin())) {
             return &*full;
         }
         return input.failure(first.line,
@@ -203,8 +217,9 @@ Result<CsvLayout> findCsvLayout(TextInput& input, const SourceFile& file, const 
                                           "`columns`, or `header: true` if these are the names");
     }
     if (&header != &sample.rows.front()) {
-        log::info("{}: the header is line {}, and what is above it is taken for a title", file.name,
-                  header.line);
+        log::warning("{}: the header is taken to be line {}, and what is above it for a title; set `skip: "
+                     "{}` to confirm that",
+                     file.name, header.line, header.line - 1);
     }
     TRY(input.skipLines(header.line - 1));
     layout.dialect.hasSpaceAfterDelimiter =
