@@ -107,6 +107,17 @@ TEST_F(Warehouse, KeepsTheOldTableWhenTheNewOneFails) {
     EXPECT_THAT(failure("FROM raw.gone"), HasSubstr("gone.csv"));
 }
 
+TEST_F(Warehouse, LosesNoRowOfANestedUnion) {
+    m_project.settings("connections: {warehouse: {type: warehouse, threads: 4}}");
+    m_project.ok(
+        {"query", "CREATE TABLE a AS SELECT 1; CREATE TABLE b AS SELECT 2; CREATE TABLE c AS SELECT 3"});
+    EXPECT_EQ(m_project.rows("FROM a UNION ALL (FROM b UNION ALL FROM c)"), "1\n2\n3");
+    const std::string view = "CREATE VIEW v AS FROM b UNION ALL FROM c; ";
+    EXPECT_EQ(m_project.rows(view + "FROM a UNION ALL FROM v"), "1\n2\n3");
+    EXPECT_EQ(m_project.rows(view + "FROM a UNION ALL FROM v; SELECT current_setting('threads') FROM v"),
+              "4\n4");
+}
+
 TEST_F(Warehouse, KeepsWideSumsExact) {
     m_project.pipeline("p", "tasks: {t: {into: t, sql: 'SELECT sum(9007199254740993) AS s, "
                             "[sum(9007199254740993)] AS l FROM range(3)'}}");
@@ -134,6 +145,13 @@ TEST_F(Warehouse, WarnsOfARowOfNothingButDelimiters) {
     const Output output = m_project.call({"query", "SELECT count(*) AS n FROM t", "--json"});
     EXPECT_EQ(output.out, "{\"n\":3}\n");
     EXPECT_THAT(output.err, HasSubstr("in.csv:3: this row has only delimiters"));
+}
+
+TEST_F(Warehouse, WarnsOfATitleThatItPassesOver) {
+    m_project.settings("sources: {t: {path: in.csv}}");
+    m_project.write("in.csv", "Staff\n\nid,name\n1,Ann\n");
+    EXPECT_THAT(m_project.call({"query", "FROM t"}).err,
+                HasSubstr("in.csv: the header is taken to be line 3"));
 }
 
 TEST_F(Warehouse, PrintsEachFormat) {

@@ -3,5 +3,6 @@ add_subdirectory(tables)
 add_subdirectory(sources)
 
 penstock_plugin(warehouse
-  SOURCES catalog.cpp script.cpp staged_rows.cpp table_edits.cpp warehouse.cpp
+  SOURCES
+    catalog.cpp frozen_rows.cpp script.cpp staged_rows.cpp table_draft.cpp table_edits.cpp warehouse.cpp
   PRIVATE penstock_warehouse_tables penstock_warehouse_sources)

@@ -29,8 +29,8 @@ Catalog::Catalog(const ConnectionContext& context, DuckDatabase& database, const
     : m_context(context),
       m_database(database),
       m_scratch(scratch),
-      m_shared(context.projectFolder / "warehouse"),
-      m_ofRun(context.runFolder.value_or(scratch.path()) / "warehouse") {
+      m_shared(context.projectFolder / "warehouse", database),
+      m_ofRun(context.runFolder.value_or(scratch.path()) / "warehouse", database) {
     for (const Source& source : context.sources) {
         m_sources[canonicalName(source.table)] = &source;
     }
@@ -39,8 +39,7 @@ Catalog::Catalog(const ConnectionContext& context, DuckDatabase& database, const
 Result<void> Catalog::attach(const Script& script) {
     for (const TableName& table : TRY(allTables())) {
         const TableName name = canonicalName(table);
-        const bool isOpen =
-            m_openTables.contains(name) || m_openSources.contains(name) || m_failures.contains(name);
+        const bool isOpen = isAttached(name) || m_edited.contains(name) || m_failures.contains(name);
         if (isOpen || !(script.needsEveryTable || script.mentioned.contains(name))) {
             continue;
         }
@@ -88,8 +87,7 @@ Error Catalog::explain(Error error, const Script& script) const {
     }
     std::optional<TableName> named;
     for (const TableName& name : script.mentioned) {
-        if (isMissing(name) && !m_openTables.contains(name) && !m_openSources.contains(name) &&
-            (!named || named->schema == "main")) {
+        if (isMissing(name) && !isAttached(name) && (!named || named->schema == "main")) {
             named = name;
         }
     }
@@ -115,10 +113,57 @@ Result<void> Catalog::createSchema(const TableName& table) {
     return m_database.run("CREATE SCHEMA IF NOT EXISTS memory." + sql.quoteName(table.schema));
 }
 
-Result<void> Catalog::detach(const TableName& table, std::string_view kind) {
-    m_openTables.erase(canonicalName(table));
-    return m_database.run(
-        fmt::format("DROP {} IF EXISTS memory.{}", kind, standardDialect().quoteTable(canonicalName(table))));
+Result<void> Catalog::beginEdit(const TableName& table) {
+    const TableName name = canonicalName(table);
+    m_edited.insert(name);
+    if (m_openTables.erase(name) == 0) {
+        return {};
+    }
+    return m_database.run("DROP VIEW memory." + standardDialect().quoteTable(name));
+}
+
+bool Catalog::isAttached(const TableName& name) const {
+    return m_openTables.contains(name) || m_openSources.contains(name);
+}
+
+Result<std::optional<TableName>> Catalog::standInFor(const TableName& table, const Script& script) {
+    std::vector<TableName> names{canonicalName(table)};
+    if (table.schema.empty() && script.needsEveryTable) {
+        names.clear();
+        for (const TextRow& row :
+             TRY(m_database.readAll("SELECT schema_name FROM duckdb_schemas() WHERE database_name = 'memory' "
+                                    "AND in_search_path(database_name, schema_name)"))) {
+            names.push_back(canonicalName({row[0].value_or(""), table.name}));
+        }
+    }
+    const auto found = std::ranges::find_if(names, [&](const TableName& name) { return isAttached(name); });
+    return found != names.end() ? std::optional(*found) : std::nullopt;
+}
+
+Result<void> Catalog::requireNoStandIn(const Script::Statement& statement, const Script& script) {
+    const auto& named = statement.view ? statement.view : statement.target;
+    const auto table = named ? TRY(standInFor(*named, script)) : std::nullopt;
+    if (!table) {
+        return {};
+    }
+    TRY(requireWritable(*table));
+    if (statement.view) {
+        return invalid("{} is a table, not a view; use DROP TABLE or ALTER TABLE", shortName(*table));
+    }
+    return invalid("USE does not apply to a table that a statement changes; write {} in full", table->text());
+}
+
+Result<void> Catalog::requireStorable(const TableName& table) const {
+    const std::string schema = canonicalName(table).schema;
+    for (const char* reserved : {"information_schema", "memory", "pg_catalog", "system", "temp"}) {
+        if (schema == reserved) {
+            return invalid(
+                "DuckDB keeps the name {} for itself, so {} could not be read back; choose another "
+                "schema, such as tmp for a table that lasts one run",
+                schema, table.text());
+        }
+    }
+    return requireWritable(table);
 }
 
 Result<void> Catalog::requireWritable(const TableName& table) const {

@@ -21,11 +21,18 @@ public:
     Error explain(Error error, const Script& script) const;
     /// The name's schema, for a table about to be created.
     Result<void> createSchema(const TableName& table);
-    /// Drops what stands for a table in the database, so that the next mention opens it afresh.
-    Result<void> detach(const TableName& table, std::string_view kind);
+    /// Hands a name over to a script's edits: its view is dropped, and `attach` leaves it alone.
+    Result<void> beginEdit(const TableName& table);
+    /// From now on, the next mention of each such table opens it afresh.
+    void endEdits() { m_edited.clear(); }
+    bool isEditing() const { return !m_edited.empty(); }
 
     /// Fails for a source, which is read-only, and for a table that could not be opened.
     Result<void> requireWritable(const TableName& table) const;
+    /// Also fails for a name under which a saved table could not be read back.
+    Result<void> requireStorable(const TableName& table) const;
+    /// Fails if a statement is about to change the view that stands for a table or source.
+    Result<void> requireNoStandIn(const Script::Statement& statement, const Script& script);
     /// Of a table that is attached; otherwise null.
     const TableListing* listingOf(const TableName& table) const;
     TableFolders& foldersOf(const TableName& table);
@@ -34,6 +41,9 @@ public:
 private:
     Result<std::vector<TableName>> allTables() const;
     Result<void> attachOne(const TableName& table);
+    bool isAttached(const TableName& name) const;
+    /// The attached table or source that a name means under the session's search path.
+    Result<std::optional<TableName>> standInFor(const TableName& table, const Script& script);
 
     const ConnectionContext& m_context;
     DuckDatabase& m_database;
@@ -45,6 +55,7 @@ private:
     std::map<TableName, OpenSource> m_openSources;
     std::map<TableName, TableListing> m_openTables;
     std::map<TableName, Error> m_failures;
+    std::set<TableName> m_edited;
 };
 
 } // namespace penstock

@@ -75,9 +75,17 @@ std::optional<TableName> findTarget(Tokens tokens) {
     return std::nullopt;
 }
 
+std::optional<TableName> findView(Tokens tokens) {
+    if (skip(tokens, "drop view") || skip(tokens, "alter view") || skip(tokens, "create or replace view")) {
+        skip(tokens, "if exists");
+        return takeName(tokens);
+    }
+    return std::nullopt;
+}
+
 void countMentions(Tokens tokens, std::map<TableName, int>& counts) {
     for (std::size_t i = 0; i < tokens.size(); ++i) {
-        if (tokens[i].isName()) {
+        if (tokens[i].isName() && (i == 0 || !tokens[i - 1].is("as"))) {
             const bool isQualified = i >= 2 && tokens[i - 1].is(".") && !tokens[i - 2].is("memory");
             ++counts[canonicalName({isQualified ? tokens[i - 2].unquoted() : "", tokens[i].unquoted()})];
         }
@@ -110,10 +118,13 @@ Result<Script> Script::read(std::string_view sql) {
         const auto all = lexSqlCode(text);
         countMentions(all, counts);
         Tokens tokens = mainClause(all);
-        Statement& statement =
-            script.statements.emplace_back(Statement{std::string(text), findTarget(tokens)});
-        script.writes |=
+        Statement& statement = script.statements.emplace_back(
+            Statement{std::string(text), findTarget(tokens), findView(tokens)});
+        // Without an index, which takes a statement of another kind, no INSERT can update a row.
+        script.onlyAddsRows &= isAnyOf(tokens.front(), "insert select from");
+        statement.writes =
             statement.target || tokens.front().is("import") || skip(tokens, "copy from database");
+        script.writes |= statement.writes;
         script.needsEveryTable |= looksAtEveryTable(all);
         mayRollBack |= isAnyOf(all.front(), "begin start");
         if (skip(tokens, "drop schema")) {

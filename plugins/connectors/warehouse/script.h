@@ -17,6 +17,8 @@ struct Script {
     struct Statement {
         std::string sql;
         std::optional<TableName> target{}; ///< The table that it creates, changes or drops, as it is spelt.
+        std::optional<TableName> view{};   ///< Likewise, the view that it replaces, alters or drops.
+        bool writes = false;
     };
 
     std::vector<Statement> statements;
@@ -24,6 +26,7 @@ struct Script {
     /// Targets whose present rows cannot matter, since their one mention drops or replaces them.
     std::set<TableName> discarded;
     bool writes = false;
+    bool onlyAddsRows = true;     ///< Every statement is a query or a plain INSERT.
     bool needsEveryTable = false; ///< It lists tables, or changes how their names are looked up.
 
     /// Fails for a statement that would seem to work and leave the warehouse as it was.

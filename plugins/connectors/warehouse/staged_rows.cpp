@@ -2,6 +2,8 @@
 
 #include "plugins/connectors/warehouse/tables/leaf_writer.h"
 
+#include <algorithm>
+
 namespace penstock {
 namespace {
 
@@ -10,14 +12,24 @@ struct StagedRows final : StagedTable {
     std::int64_t rowCount() const override { return rows; }
 
     Result<TableVersion> commit() override {
-        std::string version = TRY(folders->replace(replacement, draft));
-        return TableVersion{connection, canonicalName(replacement.table).text(), std::move(version)};
+        const TableName table = canonicalName(change.replacement.table);
+        const auto edit =
+            std::ranges::find(changes, table, [](auto& c) { return canonicalName(c.replacement.table); });
+        if (edit == changes.end()) {
+            changes.push_back(change);
+        } else {
+            TRY(TableFolders::replaceInDraft(change, edit->draft));
+            std::rotate(edit, edit + 1, changes.end());
+        }
+        std::string version = TRY(TableFolders::replace(changes));
+        edits.reset();
+        return TableVersion{connection, table.text(), std::move(version)};
     }
 
-    TableFolders* folders = nullptr;
-    TableFolders::Replacement replacement;
+    TableFolders::Change change{};
+    std::unique_ptr<TableEdits> edits;         ///< Kept so that checks see the tables as they will be.
+    std::vector<TableFolders::Change> changes; ///< Those of `edits`.
     std::string connection;
-    Path draft;
     std::string select;
     std::int64_t rows = 0;
 };
@@ -27,15 +39,13 @@ std::string partitionGuard(const Partition& partition, std::span<const DuckColum
     const Dialect& sql = standardDialect();
     std::string guard = "WHERE true";
     for (const auto& [name, value] : partition) {
-        for (const DuckColumn& column : columns) {
-            if (equalsIgnoringCase(column.name, name)) {
-                const auto message = fmt::format(
-                    "the rows are for partition {0}={1}, and one has {0} = ", name, value.value_or(""));
-                guard += fmt::format(" AND CASE WHEN {0} = TRY_CAST({1} AS {2}) THEN true "
-                                     "ELSE error({3} || coalesce({0}::VARCHAR, 'NULL')) END",
-                                     sql.quoteName(column.name), sql.quoteString(value.value_or("")),
-                                     column.type, sql.quoteString(message));
-            }
+        if (const DuckColumn* column = findColumn(columns, name)) {
+            const auto message = fmt::format("the rows are for partition {0}={1}, and one has {0} = ", name,
+                                             value.value_or(""));
+            guard +=
+                fmt::format(" AND CASE WHEN {} THEN true ELSE error({} || coalesce({}::VARCHAR, 'NULL')) END",
+                            holdsPartitionValue(*column, sql.quoteString(value.value_or(""))),
+                            sql.quoteString(message), sql.quoteName(column->name));
         }
     }
     return guard;
@@ -45,7 +55,7 @@ std::string partitionGuard(const Partition& partition, std::span<const DuckColum
 
 Result<TableFolders::Replacement> planReplacement(const TableWrite& write, Catalog& catalog,
                                                   DuckDatabase& database) {
-    TRY(catalog.requireWritable(write.table));
+    TRY(catalog.requireStorable(write.table));
     const TableName table{write.table.schema.empty() ? "main" : write.table.schema, write.table.name};
     TableFolders::Replacement replacement{.table = table, .run = write.run};
     for (const auto& [column, value] : write.partition) {
@@ -59,14 +69,16 @@ Result<TableFolders::Replacement> planReplacement(const TableWrite& write, Catal
     return replacement;
 }
 
-Result<std::unique_ptr<StagedTable>> stageRows(const std::string& select,
-                                               TableFolders::Replacement replacement,
-                                               const std::string& connection, Catalog& catalog,
-                                               DuckDatabase& database) {
+Result<std::unique_ptr<StagedTable>>
+stageRows(const std::string& select, TableFolders::Replacement replacement, std::unique_ptr<TableEdits> edits,
+          const std::string& connection, Catalog& catalog, DuckDatabase& database) {
     auto staged = std::make_unique<StagedRows>();
-    staged->folders = &catalog.foldersOf(replacement.table);
+    TableFolders& folders = catalog.foldersOf(replacement.table);
+    const Path draft = TRY(folders.newScratchPath());
     staged->connection = connection;
-    staged->draft = TRY(staged->folders->newScratchPath());
+    if (const TableListing* read = catalog.listingOf(replacement.table)) {
+        replacement.fromVersion = read->versionOf(replacement.partition);
+    }
 
     LeafRows rows{{},
                   TRY(database.describe(select)),
@@ -76,13 +88,21 @@ Result<std::unique_ptr<StagedTable>> stageRows(const std::string& select,
     if (replacement.run) {
         rows.note.run = replacement.run->stamp();
     }
-    const WrittenLeaf leaf = TRY(writeLeaf(database, std::move(rows), staged->draft));
+    if (!rows.partition.empty()) {
+        rows.note.order = TRY(folders.orderOf(replacement.table));
+    }
+    const WrittenLeaf leaf = TRY(writeLeaf(database, std::move(rows), draft));
+    if (edits) {
+        staged->changes = TRY(edits->writeDrafts());
+        staged->edits = std::move(edits);
+    }
     TRY(catalog.versions());
 
     staged->rows = leaf.rowCount;
-    staged->select = TRY(linkForScan({{&leaf.file, 1}, replacement.partitionColumns, true},
-                                     TRY(staged->folders->newScratchPath())));
-    staged->replacement = std::move(replacement);
+    staged->select = TRY(linkForScan({{&leaf.stored.file, 1}, replacement.partitionColumns, true},
+                                     TRY(folders.newScratchPath()), database));
+    replacement.file = leaf.stored;
+    staged->change = {&folders, std::move(replacement), draft};
     return staged;
 }
 

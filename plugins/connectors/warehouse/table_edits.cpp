@@ -1,6 +1,9 @@
 #include "plugins/connectors/warehouse/table_edits.h"
 
-#include "plugins/connectors/warehouse/tables/leaf_writer.h"
+#include "core/model/log.h"
+#include "plugins/connectors/warehouse/table_draft.h"
+
+#include <algorithm>
 
 namespace penstock {
 namespace {
@@ -9,19 +12,9 @@ std::string quoted(const TableName& table) {
     return "memory." + standardDialect().quoteTable(table);
 }
 
-// A table stays partitioned for as long as it has the columns. They take the types that they have now.
-std::vector<DuckColumn> survivingPartitionColumns(const TableListing& before,
-                                                  std::span<const DuckColumn> columns) {
-    std::vector<DuckColumn> kept;
-    for (const DuckColumn& old : before.partitionColumns) {
-        const auto found =
-            std::ranges::find_if(columns, [&](auto& now) { return equalsIgnoringCase(now.name, old.name); });
-        if (found == columns.end()) {
-            return {};
-        }
-        kept.push_back(*found);
-    }
-    return kept;
+// The comment on a loaded table, which follows it through a RENAME.
+std::string markOf(const TableName& name) {
+    return "loaded from " + name.text();
 }
 
 } // namespace
@@ -29,101 +22,118 @@ std::vector<DuckColumn> survivingPartitionColumns(const TableListing& before,
 TableEdits::~TableEdits() {
     // If these fail, the session is being cancelled.
     std::ignore = m_database.run("ROLLBACK");
-    for (const TableName& table : tablesInDatabase().value_or(std::vector<TableName>())) {
-        std::ignore = m_catalog.detach(table, "TABLE");
+    for (const Table& table : tablesInDatabase().value_or(std::vector<Table>())) {
+        std::ignore = m_database.run("DROP TABLE " + quoted(table.name));
     }
+    m_catalog.endEdits();
 }
 
 Result<void> TableEdits::load(const Script& script) {
-    for (const auto& [sql, target] : script.statements) {
-        if (!target) {
+    const Dialect& sql = standardDialect();
+    m_onlyAddsRows = script.onlyAddsRows;
+    for (const Script::Statement& statement : script.statements) {
+        if (!statement.target) {
             continue;
         }
-        TRY(m_catalog.requireWritable(*target));
-        const TableName name = canonicalName(*target);
-        if (const TableListing* listing = m_catalog.listingOf(name)) {
-            m_loaded[name] = *listing;
-            const TableName loading{name.schema, uniqueName()};
-            TRY(m_database.run(fmt::format("CREATE TABLE {} AS FROM {} {}", quoted(loading), quoted(name),
-                                           script.discarded.contains(name) ? "LIMIT 0" : "")));
-            TRY(m_catalog.detach(name, "VIEW"));
-            TRY(m_database.run(fmt::format("ALTER TABLE {} RENAME TO {}", quoted(loading),
-                                           standardDialect().quoteName(name.name))));
+        const TableName name = canonicalName(*statement.target);
+        TRY(m_catalog.requireWritable(*statement.target));
+        const TableListing* listing = m_catalog.listingOf(name);
+        if (listing == nullptr) {
+            TRY(m_catalog.beginEdit(name));
+            continue;
         }
+        m_loaded[name] = *listing;
+        const TableName loading{name.schema, uniqueName()};
+        TRY(m_database.run(fmt::format("CREATE TABLE {} AS FROM {} {}", quoted(loading), quoted(name),
+                                       script.discarded.contains(name) ? "LIMIT 0" : "")));
+        TRY(m_catalog.beginEdit(name));
+        TRY(m_database.run(
+            fmt::format("ALTER TABLE {} RENAME TO {}", quoted(loading), sql.quoteName(name.name))));
+        TRY(m_database.run(
+            fmt::format("COMMENT ON TABLE {} IS {}", quoted(name), sql.quoteString(markOf(name)))));
     }
     return {};
 }
 
-Result<void> TableEdits::save() {
+Result<std::vector<TableFolders::Change>> TableEdits::writeDrafts() {
     if (m_database.run("ROLLBACK")) {
         return invalid("a transaction was begun and not committed, so nothing was saved");
     }
-    struct Change {
-        TableFolders::Replacement replacement;
-        Path draft;
-    };
-    // Every table is written before any is swapped in, and a renamed one appears before its old name goes.
-    std::vector<Change> changes;
-    for (const TableName& table : TRY(tablesInDatabase())) {
-        TRY(TableName::parse(table.text()));
-        TRY(m_catalog.requireWritable(table));
-        auto loaded = m_loaded.extract(canonicalName(table));
-        const TableListing before = loaded ? std::move(loaded.mapped()) : TableListing();
-        changes.push_back({{.table = table, .fromVersion = before.version},
-                           TRY(writeDraft(table, before).within(table.text()))});
+    // A renamed table appears before its old name goes.
+    std::vector<TableFolders::Change> changes;
+    std::map<TableName, std::string> versions;
+    for (const auto& [name, listing] : m_loaded) {
+        versions[name] = listing.version;
     }
-    for (const auto& [dropped, before] : m_loaded) {
-        changes.push_back({{.table = dropped, .fromVersion = before.version},
-                           TRY(m_catalog.foldersOf(dropped).newScratchPath())});
+    const TableListing nothing;
+    for (const Table& table : TRY(tablesInDatabase())) {
+        const TableName& name = table.name;
+        TRY(TableName::parse(name.text()));
+        TRY(m_catalog.requireStorable(name));
+        TRY(checkDefinition(name));
+        TRY(m_catalog.beginEdit(name));
+        TableFolders& folders = m_catalog.foldersOf(name);
+        const auto version = versions.extract(canonicalName(name));
+        const Path draft = TRY(folders.newScratchPath());
+        const TableListing* origin = originOf(table);
+        TRY(writeDraft({quoted(name), origin != nullptr ? *origin : nothing, m_onlyAddsRows}, draft,
+                       m_database)
+                .within(name.text()));
+        changes.push_back({&folders, {.table = name, .fromVersion = version ? version.mapped() : ""}, draft});
     }
+    for (const auto& [dropped, version] : versions) {
+        TableFolders& folders = m_catalog.foldersOf(dropped);
+        changes.push_back(
+            {&folders, {.table = dropped, .fromVersion = version}, TRY(folders.newScratchPath())});
+    }
+    return changes;
+}
+
+Result<void> TableEdits::save() {
+    const auto changes = TRY(writeDrafts());
     TRY(m_catalog.versions());
-    for (const auto& [replacement, draft] : changes) {
-        TRY(m_catalog.foldersOf(replacement.table).replace(replacement, draft));
-    }
+    TRY(TableFolders::replace(changes));
     return {};
 }
 
-Result<std::vector<TableName>> TableEdits::tablesInDatabase() {
-    std::vector<TableName> tables;
-    for (const TextRow& row : TRY(m_database.readAll(
-             "SELECT schema_name, table_name FROM duckdb_tables() WHERE database_name = 'memory'"))) {
-        tables.push_back({row[0].value_or(""), row[1].value_or("")});
+Result<std::vector<TableEdits::Table>> TableEdits::tablesInDatabase() {
+    std::vector<Table> tables;
+    for (const TextRow& row : TRY(m_database.readAll("SELECT schema_name, table_name, comment FROM "
+                                                     "duckdb_tables() WHERE database_name = 'memory'"))) {
+        tables.push_back({{row[0].value_or(""), row[1].value_or("")}, row[2].value_or("")});
     }
     return tables;
 }
 
-Result<Path> TableEdits::writeDraft(const TableName& table, const TableListing& before) {
+Result<void> TableEdits::checkDefinition(const TableName& table) {
     const Dialect& sql = standardDialect();
-    Path draft = TRY(m_catalog.foldersOf(table).newScratchPath());
-    const auto columns = TRY(m_database.describe("FROM " + quoted(table)));
-    auto partitionColumns = survivingPartitionColumns(before, columns);
-    std::vector<TextRow> partitions;
-    if (!partitionColumns.empty()) {
-        std::vector<std::string> names;
-        std::ranges::transform(partitionColumns, std::back_inserter(names),
-                               [&](auto& c) { return sql.quoteName(c.name); });
-        partitions = TRY(
-            m_database.readAll(fmt::format("SELECT DISTINCT {} FROM {}", join(names, ", "), quoted(table))));
+    const std::string isOurs =
+        fmt::format("database_name = 'memory' AND schema_name = {} AND table_name = {}",
+                    sql.quoteString(table.schema), sql.quoteString(table.name));
+    for (const TextRow& row : TRY(m_database.readAll(
+             "SELECT column_name FROM duckdb_columns() WHERE column_default <> 'NULL' AND " + isOurs))) {
+        return invalid(
+            "column {0} of {1} has a DEFAULT or is generated, which the warehouse cannot keep, so a "
+            "later INSERT would store NULL; leave that out, or end the script with: ALTER TABLE {1} "
+            "ALTER COLUMN {0} DROP DEFAULT",
+            sql.quoteName(row[0].value_or("")), table.text());
     }
-    if (partitions.empty()) {
-        partitionColumns.clear();
-        partitions.emplace_back();
+    const auto constraints = TRY(m_database.readAll(
+        fmt::format("SELECT constraint_type FROM duckdb_constraints() WHERE {0} UNION SELECT 'UNIQUE' FROM "
+                    "duckdb_indexes() WHERE is_unique AND {0} ORDER BY 1",
+                    isOurs)));
+    for (const TextRow& row : constraints) {
+        log::warning("{} is saved without its {} constraint, so later writes are not held to it; a `check` "
+                     "can do that",
+                     table.text(), row[0].value_or(""));
     }
-    for (const TextRow& values : partitions) {
-        LeafRows rows{quoted(table) + " WHERE true", columns, {}, {.partitionColumns = partitionColumns}};
-        for (std::size_t i = 0; i < values.size(); ++i) {
-            const auto& [name, type] = partitionColumns[i];
-            const auto& value = values[i];
-            rows.partition.push_back({name, value});
-            rows.from +=
-                " AND " + sql.quoteName(name) + (value ? " = " + sql.quoteString(*value) : " IS NULL");
-        }
-        if (const auto* leaf = before.find(rows.partition); leaf != nullptr && leaf->note) {
-            rows.note.run = leaf->note->run;
-        }
-        TRY(writeLeaf(m_database, std::move(rows), draft));
-    }
-    return draft;
+    return {};
+}
+
+const TableListing* TableEdits::originOf(const Table& table) const {
+    auto found = std::ranges::find(m_loaded, table.comment, [](auto& entry) { return markOf(entry.first); });
+    found = found != m_loaded.end() ? found : m_loaded.find(canonicalName(table.name));
+    return found != m_loaded.end() ? &found->second : nullptr;
 }
 
 } // namespace penstock

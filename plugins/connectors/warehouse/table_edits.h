@@ -15,16 +15,26 @@ public:
 
     /// The script's tables must be attached.
     Result<void> load(const Script& script);
-    /// Fails for a table that another process changed since it was loaded.
+    /// Writes the tables aside, as changes that fail if another process has changed one since it was loaded.
+    /// Fails for a table that would not behave the same once saved.
+    Result<std::vector<TableFolders::Change>> writeDrafts();
+    /// Writes the drafts and swaps them in.
     Result<void> save();
 
 private:
-    Result<std::vector<TableName>> tablesInDatabase();
-    Result<Path> writeDraft(const TableName& table, const TableListing& before);
+    struct Table {
+        TableName name;
+        std::string comment;
+    };
+
+    Result<std::vector<Table>> tablesInDatabase();
+    Result<void> checkDefinition(const TableName& table);
+    const TableListing* originOf(const Table& table) const;
 
     Catalog& m_catalog;
     DuckDatabase& m_database;
     std::map<TableName, TableListing> m_loaded; ///< By canonical name.
+    bool m_onlyAddsRows = false;
 };
 
 } // namespace penstock

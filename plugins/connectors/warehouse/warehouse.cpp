@@ -1,12 +1,13 @@
 #include "plugins/connectors/warehouse/warehouse.h"
 
+#include "plugins/connectors/warehouse/frozen_rows.h"
 #include "plugins/connectors/warehouse/staged_rows.h"
-#include "plugins/connectors/warehouse/table_edits.h"
 
 namespace penstock {
 namespace {
 
 using Reader = std::unique_ptr<BatchReader>;
+using Edits = std::unique_ptr<TableEdits>;
 
 class Warehouse final : public Connection, public SqlEngine {
 public:
@@ -22,21 +23,30 @@ public:
     Result<std::vector<TableVersion>> versionsRead() override { return m_catalog.versions(); }
 
     Result<Reader> query(const std::string& sql) override {
-        return withTables(sql, [&](const Script& script) { return runScript(script); });
+        return withTables(sql, [&](const Script& script) -> Result<Reader> {
+            const Edits edits = TRY(loadEdits(script));
+            Reader reader = TRY(run(script.statements, script));
+            if (edits) {
+                TRY(edits->save());
+            }
+            return reader;
+        });
     }
 
     Result<std::string> freeze(const std::string& sql) override {
-        std::string table = "temp.frozen_" + uniqueName();
-        TRY(withLastSelect(sql, [&](const std::string& select) {
-            return m_database->run(fmt::format("CREATE TEMP TABLE {} AS {}", table, select));
-        }));
-        return table;
+        return withLastSelect(sql, [&](const std::string& select, const Edits& edits) -> Result<std::string> {
+            std::string relation = TRY(freezeRows(select, m_scratch->plainPath(), *m_database));
+            if (edits) {
+                TRY(edits->save());
+            }
+            return relation;
+        });
     }
 
     Result<std::unique_ptr<StagedTable>> stage(const TableWrite& write) override {
         const auto replacement = TRY(planReplacement(write, m_catalog, *m_database));
-        return withLastSelect(write.sql, [&](const std::string& select) {
-            return stageRows(select, replacement, m_context.name, m_catalog, *m_database);
+        return withLastSelect(write.sql, [&](const std::string& select, Edits edits) {
+            return stageRows(select, replacement, std::move(edits), m_context.name, m_catalog, *m_database);
         });
     }
 
@@ -55,40 +65,50 @@ private:
         return result;
     }
 
-    // Runs all but the last statement, and hands that to `work`.
+    // Runs all but the last statement, and hands that to `work`, with the edits of the others still unsaved.
     template <typename Work>
-    auto withLastSelect(const std::string& sql, Work work) -> std::invoke_result_t<Work, const std::string&> {
-        const auto statements = splitSqlStatements(sql);
-        const std::string_view last = statements.empty() ? "" : statements.back();
-        if (TRY(Script::read(last)).writes) {
-            return invalid(
-                "the last statement must give the rows, as SELECT does; this one writes a table itself");
-        }
-        if (statements.size() > 1) {
-            const Reader reader = TRY(query(sql.substr(0, last.data() - sql.data())));
-            TRY(drain(*reader));
-        }
-        return withTables(last, [&](const Script& script) { return work(script.statements.back().sql); });
+    auto withLastSelect(const std::string& sql, Work work) -> std::invoke_result_t<Work, std::string, Edits> {
+        return withTables(sql, [&](const Script& script) -> std::invoke_result_t<Work, std::string, Edits> {
+            const Script::Statement& last = script.statements.back();
+            if (last.writes) {
+                return invalid(
+                    "the last statement must give the rows, as SELECT does; this one writes a table itself");
+            }
+            Edits edits = TRY(loadEdits(script));
+            if (const Reader reader =
+                    TRY(run(std::span(script.statements).first(script.statements.size() - 1), script))) {
+                TRY(drain(*reader));
+            }
+            return work(last.sql, std::move(edits));
+        });
     }
 
-    Result<Reader> runScript(const Script& script) {
-        std::optional<TableEdits> edits;
-        if (script.writes) {
-            TRY(edits.emplace(m_catalog, *m_database).load(script));
+    // Null for a script that writes no table.
+    Result<Edits> loadEdits(const Script& script) {
+        if (!script.writes) {
+            return nullptr;
         }
+        if (m_catalog.isEditing()) {
+            return invalid("no table can be written while new rows wait to be committed");
+        }
+        auto edits = std::make_unique<TableEdits>(m_catalog, *m_database);
+        TRY(edits->load(script));
+        return edits;
+    }
+
+    // Gives the rows of the last statement, if there is one.
+    Result<Reader> run(std::span<const Script::Statement> statements, const Script& script) {
         Reader reader;
-        for (const auto& [sql, target] : script.statements) {
+        for (const Script::Statement& statement : statements) {
             if (const Reader earlier = std::exchange(reader, nullptr)) {
                 TRY(drain(*earlier));
             }
-            if (target) {
-                TRY(m_catalog.createSchema(*target));
+            TRY(m_catalog.requireNoStandIn(statement, script));
+            if (statement.target) {
+                TRY(m_catalog.createSchema(*statement.target));
             }
-            reader =
-                TRY(m_database->read(sql, edits ? DuckDatabase::Rows::Whole : DuckDatabase::Rows::Streamed));
-        }
-        if (edits) {
-            TRY(edits->save());
+            reader = TRY(m_database->read(statement.sql, script.writes ? DuckDatabase::Rows::Whole
+                                                                       : DuckDatabase::Rows::Streamed));
         }
         return reader;
     }

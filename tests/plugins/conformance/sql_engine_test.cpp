@@ -62,6 +62,58 @@ TEST_P(SqlEngineTest, LetsALaterRunWinARace) {
     EXPECT_EQ(errorOf(staged->commit()).kind, Error::Kind::Superseded);
 }
 
+TEST_P(SqlEngineTest, LosesNoUpdateToATableThatIsReadAndReplaced) {
+    const auto first = connect();
+    const auto second = connect();
+    must(must(connect()->sqlEngine()->stage(writeOf("SELECT 1 AS v", 1)))->commit());
+    const TableWrite write = writeOf("SELECT v + 1 AS v FROM s.t", 1);
+    const auto staged = must(first->sqlEngine()->stage(write));
+    must(must(second->sqlEngine()->stage(write))->commit());
+    EXPECT_THAT(errorOf(staged->commit()).message, testing::HasSubstr("changed by another process"));
+}
+
+TEST_P(SqlEngineTest, LetsPartitionsBeWrittenAtOnce) {
+    std::vector<std::unique_ptr<Connection>> connections;
+    const auto stage = [&](const std::string& sql, const std::string& key) {
+        TableWrite write = writeOf(sql, 1);
+        write.partition = {{"k", {SqlValue::Type::String, key}}};
+        return must(connections.emplace_back(connect())->sqlEngine()->stage(write));
+    };
+    must(stage("SELECT 1 AS v", "a")->commit());
+    const std::string next = "SELECT max(v) + 1 AS v FROM s.t";
+    const std::array staged{stage(next, "b"), stage(next, "c"), stage(next, "c")};
+    must(staged[0]->commit());
+    must(staged[1]->commit());
+    EXPECT_THAT(errorOf(staged[2]->commit()).message, testing::HasSubstr("changed by another process"));
+    EXPECT_EQ(valueOf(*connect()->sqlEngine(), "SELECT sum(v) FROM s.t"), "5");
+}
+
+TEST_P(SqlEngineTest, SavesNoEarlierStatementIfTheCommitFails) {
+    const auto older = connect();
+    const auto staged =
+        must(older->sqlEngine()->stage(writeOf("CREATE TABLE s.u (v INT); SELECT 1 AS v", 1)));
+    must(must(connect()->sqlEngine()->stage(writeOf("SELECT 2 AS v", 2)))->commit());
+    EXPECT_FALSE(staged->commit());
+    EXPECT_FALSE(connect()->sqlEngine()->query("SELECT * FROM s.u"));
+}
+
+TEST_P(SqlEngineTest, FreezesEachTypeExactly) {
+    const auto connection = connect();
+    SqlEngine& engine = *connection->sqlEngine();
+    for (const std::string value :
+         {"170141183460469231731687303715884105727", "[{x: INTERVAL '-1 month 1500 microseconds'}]",
+          "INTERVAL '2000 hours'", "'b''c'::ENUM('a', 'b''c')", "[1, 2]::INT[2]", "'0101'::BIT", "NULL::INT",
+          "TIMETZ '01:02:03+04'", "TIMESTAMP_S '2024-01-01 01:02:03'",
+          "TIMESTAMP_NS '2024-01-01 00:00:00.123456789'", "union_value(i := 1::HUGEINT)",
+          "MAP {1::UHUGEINT: '[1]'::JSON}", "'infinity'::DATE",
+          "(['-0.0', '0.0', 'nan'][range % 3 + 1])::DOUBLE"}) {
+        const std::string rows = "SELECT " + value + " AS v FROM range(100)";
+        const std::string show = "SELECT string_agg(concat(typeof(v), v::VARCHAR)) FROM ";
+        EXPECT_EQ(valueOf(engine, show + must(engine.freeze(rows))),
+                  valueOf(engine, fmt::format("{}({})", show, rows)));
+    }
+}
+
 TEST_P(SqlEngineTest, FreezesAQuerysRows) {
     const auto connection = connect();
     SqlEngine& engine = *connection->sqlEngine();

@@ -35,6 +35,33 @@ TEST_F(SourceFiles, MakesColumnsOfPartitionFolders) {
     EXPECT_EQ(show("env=prod/dt=2024-01-31"), "a BIGINT, shop VARCHAR\n1|007");
 }
 
+TEST_F(SourceFiles, HoldsAFilesOwnColumnToItsFolder) {
+    m_project.write("in/dt=2024-01-01/a.csv", "id,DT\n1,2024-01-01\n");
+    m_project.write("in/dt=2024-01-02/a.csv", "id\n2\n");
+    EXPECT_EQ(show("in"), "id BIGINT, dt DATE\n1|2024-01-01\n2|2024-01-02");
+    m_project.write("in/dt=2024-01-03/a.csv", "id,dt\n3,2024-01-02 23:59:00\n");
+    EXPECT_TRUE(
+        show("in").starts_with(R"(in/dt=2024-01-03/a.csv: column "dt" holds "2024-01-02 23:59:00", but )"
+                               R"(the file's folder says "2024-01-03")"));
+    EXPECT_EQ(show("in/dt=2024-01-03"), "id BIGINT, dt TIMESTAMP\n3|2024-01-02T23:59:00");
+}
+
+TEST_F(SourceFiles, MatchesAnyDepthWithTwoStars) {
+    m_project.write("in/1.csv", "a\n1\n");
+    m_project.write("in/x/2.csv", "a\n2\n");
+    m_project.write("in/x/y/z/3.csv", "a\n3\n");
+    m_project.write("in/x/_temporary/y/4.csv", "a\n4\n");
+    for (const char* pattern : {"in/**/*.csv", "in/**", "**/*.csv", "in/**/**/*"}) {
+        EXPECT_EQ(show(pattern), "a BIGINT\n1\n2\n3") << pattern;
+    }
+    EXPECT_EQ(show("in/**/y/**/*.csv"), "a BIGINT\n3");
+    EXPECT_TRUE(show("in/**.csv").starts_with("`**` must stand alone"));
+    m_project.write("parts/y=1/m=2/a.csv", "a\n1\n");
+    EXPECT_EQ(show("parts/**/a.csv"), "a BIGINT, y BIGINT, m BIGINT\n1|1|2");
+    std::filesystem::create_directory_symlink("..", m_project.path() / "in/x/loop");
+    EXPECT_TRUE(show("in/**/*.csv").ends_with("in/x/loop is a link to a folder that holds it"));
+}
+
 TEST_F(SourceFiles, ChecksDeclaredPartitionColumns) {
     m_project.write("in/dt=20240131/part-0", "1,x\n");
     const std::string settings = "format: csv, header: false, columns: {a: int, b: string, dt: date}";

@@ -34,8 +34,39 @@ TEST_F(ParquetSource, MatchesColumnsByName) {
     EXPECT_EQ(show("in"), "a DOUBLE, b VARCHAR, c BOOLEAN\n1|x|NULL\n0.5|NULL|true");
     write("in/3.parquet", "SELECT 9007199254740993 AS a, 'y' AS b");
     EXPECT_EQ(show("in"),
-              "in/3.parquet: column \"a\": \"9007199254740993\" does not fit DOUBLE, the type that it "
-              "shares with the other files");
+              "column \"a\" is DOUBLE in in/2.parquet and BIGINT in in/3.parquet, and no one type holds "
+              "their values unchanged; declare its type in `columns`");
+    EXPECT_EQ(
+        show("in", "columns: {a: 'decimal(20,2)'}"),
+        "a DECIMAL(20,2), b VARCHAR, c BOOLEAN\n1.00|x|NULL\n0.50|NULL|true\n9007199254740993.00|y|NULL");
+}
+
+TEST_F(ParquetSource, TurnsNumbersIntoTextOnlyWhenTold) {
+    write("in/1.parquet", "SELECT 9 AS v, 1 AS file_index");
+    write("in/2.parquet", "SELECT NULL::VARCHAR AS v, 70.5 AS file_index");
+    EXPECT_EQ(show("in"), "v INTEGER, file_index DECIMAL(18,1)\n9|1.0\nNULL|70.5");
+    write("in/3.parquet", "SELECT '007' AS v");
+    EXPECT_TRUE(
+        show("in").starts_with("column \"v\" is INTEGER in in/1.parquet and VARCHAR in in/3.parquet"));
+    EXPECT_EQ(show("in", "columns: {v: string}"),
+              "v VARCHAR, file_index DECIMAL(18,1)\n9|1.0\nNULL|70.5\n007|NULL");
+}
+
+TEST_F(ParquetSource, HoldsItsOwnColumnToItsFolder) {
+    write("in/dt=2024-01-01/n=02/a.parquet", "SELECT 1 AS id, TIMESTAMP '2024-01-01' AS dt, 2 AS n");
+    write("in/dt=2024-01-02/n=03/a.parquet", "SELECT 2 AS id");
+    EXPECT_EQ(show("in"), "id INTEGER, dt DATE, n VARCHAR\n1|2024-01-01|02\n2|2024-01-02|03");
+    write("in/dt=2024-01-03/n=1.5/a.parquet", "SELECT 3 AS id, 2 AS n");
+    EXPECT_TRUE(show("in").starts_with(
+        R"(in/dt=2024-01-03/n=1.5/a.parquet: column "n" holds "2", but the file's folder says "1.5")"));
+}
+
+TEST_F(ParquetSource, NamesTheFileInAnErrorOfTheQuery) {
+    write("a.parquet", "SELECT 1 AS v");
+    const OpenSource source = must(open("a.parquet"));
+    m_project.write("a.parquet", "no longer Parquet");
+    EXPECT_EQ(showQuery(source.select),
+              "Invalid Input Error: No magic bytes found at end of file 'a.parquet'");
 }
 
 TEST_F(ParquetSource, CastsToDeclaredTypes) {

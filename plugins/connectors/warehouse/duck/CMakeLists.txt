@@ -1,1 +1,4 @@
-penstock_library(warehouse_duck STATIC SOURCES database.cpp exact_types.cpp PUBLIC penstock_api duckdb)
+penstock_library(warehouse_duck STATIC
+  SOURCES database.cpp exact_types.cpp nested_unions.cpp type_parts.cpp
+  PUBLIC penstock_api duckdb
+  PRIVATE Boost::json)

@@ -92,6 +92,12 @@ std::int64_t halfOfMemoryMiB() {
 
 } // namespace
 
+const DuckColumn* findColumn(std::span<const DuckColumn> columns, std::string_view name) {
+    const auto found =
+        std::ranges::find_if(columns, [&](auto& c) { return equalsIgnoringCase(c.name, name); });
+    return found != columns.end() ? &*found : nullptr;
+}
+
 Result<std::unique_ptr<DuckDatabase>> DuckDatabase::open(const Options& options) {
     std::unique_ptr<DuckDatabase> database(new DuckDatabase(options.stop));
     std::vector<std::pair<const char*, std::string>> settings{
@@ -124,11 +130,13 @@ Result<std::unique_ptr<DuckDatabase>> DuckDatabase::open(const Options& options)
 }
 
 Result<void> DuckDatabase::run(const std::string& sql) {
+    TRY(chooseThreads(sql));
     TRY(execute(TRY(prepare(sql)), Rows::Whole));
     return {};
 }
 
 Result<std::unique_ptr<BatchReader>> DuckDatabase::read(const std::string& sql, Rows rows) {
+    TRY(chooseThreads(sql));
     Statement statement = TRY(prepare(sql));
     if (mayLoseInArrow(statement.get())) {
         // What cannot be described, such as DESCRIBE itself, holds none of the types in question.
@@ -148,7 +156,7 @@ Result<std::vector<TextRow>> DuckDatabase::readAll(const std::string& sql) {
 
 Result<std::vector<DuckColumn>> DuckDatabase::describe(const std::string& select) {
     std::vector<DuckColumn> columns;
-    for (const TextRow& row : TRY(readAll("DESCRIBE " + select))) {
+    for (const TextRow& row : TRY(ask("DESCRIBE " + select))) {
         columns.push_back({row[0].value_or(""), row[1].value_or("")});
     }
     return columns;
@@ -160,7 +168,34 @@ Failure DuckDatabase::failure(std::string_view message) const {
     }
     const bool isMistake = std::ranges::any_of(std::array{"Parser Error", "Binder Error", "Catalog Error"},
                                                [&](const char* kind) { return message.starts_with(kind); });
-    return fail(isMistake ? Error::Kind::Invalid : Error::Kind::Failed, "{}", trimmed(message));
+    std::string text(trimmed(message));
+    for (const auto& [link, name] : m_linkNames) {
+        if (text.find(link) != std::string::npos) {
+            // The SQL that DuckDB goes on to quote is ours, not the user's.
+            text = replaceAll(text.substr(0, text.find("\n\nLINE")), link, name);
+        }
+    }
+    return fail(isMistake ? Error::Kind::Invalid : Error::Kind::Failed, "{}", text);
+}
+
+Result<void> DuckDatabase::chooseThreads(const std::string& sql) {
+    bool needsOne = false;
+    if (m_unions.mayRunUnion(sql)) {
+        const auto plan = ask("EXPLAIN (FORMAT json) " + sql);
+        needsOne = !plan || plan->empty() || hasNestedUnion(plan->back().back().value_or(""));
+    }
+    if (needsOne && !m_usualThreads) {
+        m_usualThreads = TRY(ask("SELECT current_setting('threads')")).at(0).at(0);
+        TRY(ask("SET threads = 1"));
+    } else if (!needsOne && m_usualThreads && ask("SET threads = " + *m_usualThreads)) {
+        // That fails in an aborted transaction, whose ROLLBACK must still run.
+        m_usualThreads.reset();
+    }
+    return {};
+}
+
+Result<std::vector<TextRow>> DuckDatabase::ask(const std::string& sql) {
+    return readAllRows(*TRY(execute(TRY(prepare(sql)), Rows::Whole)));
 }
 
 Result<DuckDatabase::Statement> DuckDatabase::prepare(const std::string& sql) {

@@ -3,10 +3,12 @@
 #include "core/data/batch.h"
 #include "core/io/file.h"
 #include "core/model/time.h"
+#include "plugins/connectors/warehouse/duck/nested_unions.h"
 
 #include <duckdb.h>
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <stop_token>
 
@@ -40,6 +42,9 @@ struct DuckColumn {
     bool operator==(const DuckColumn&) const = default;
 };
 
+/// The column of this name, whatever its case, or null.
+const DuckColumn* findColumn(std::span<const DuckColumn> columns, std::string_view name);
+
 /// A DuckDB database in memory, with one connection, for one thread at a time. It never reaches for the
 /// network, and takes neither time zone nor calendar from the host.
 ///
@@ -67,6 +72,9 @@ public:
     Result<std::vector<TextRow>> readAll(const std::string& sql);
     Result<std::vector<DuckColumn>> describe(const std::string& select);
 
+    /// From now on, errors say `name` where DuckDB says `link`.
+    void nameLink(const Path& link, std::string name) { m_linkNames[link] = std::move(name); }
+
     /// For calls that this class does not wrap.
     duckdb_connection connection() const { return m_connection.get(); }
     Failure failure(std::string_view message) const;
@@ -76,10 +84,17 @@ private:
 
     explicit DuckDatabase(std::stop_token stop) : m_stop(std::move(stop)) {}
 
+    /// Holds a statement to one thread if it needs that, or else gives the session its threads back.
+    Result<void> chooseThreads(const std::string& sql);
+    /// Runs a statement of our own on the threads there are.
+    Result<std::vector<TextRow>> ask(const std::string& sql);
     Result<Statement> prepare(const std::string& sql);
     Result<std::unique_ptr<BatchReader>> execute(const Statement& statement, Rows rows);
 
     std::stop_token m_stop;
+    std::map<std::string, std::string> m_linkNames;
+    UnionWatch m_unions;
+    std::optional<std::string> m_usualThreads; ///< While it is held to one.
     DuckHandle<duckdb_database, duckdb_close> m_database;
     DuckHandle<duckdb_connection, duckdb_disconnect> m_connection;
     std::optional<std::stop_callback<std::function<void()>>> m_interrupter;

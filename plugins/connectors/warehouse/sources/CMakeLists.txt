@@ -1,6 +1,6 @@
 penstock_library(warehouse_sources STATIC
   SOURCES
-    parquet_scan.cpp source.cpp source_files.cpp source_settings.cpp text_scan.cpp
+    folder_values.cpp parquet_scan.cpp source.cpp source_files.cpp source_settings.cpp text_scan.cpp
     cache/file_profile.cpp cache/part_writer.cpp cache/text_cache.cpp cache/text_converter.cpp
     reading/byte_input.cpp reading/csv_layout.cpp reading/csv_reader.cpp reading/csv_tokenizer.cpp
     reading/jsonl_reader.cpp reading/text_input.cpp

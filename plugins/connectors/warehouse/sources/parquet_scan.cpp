@@ -1,107 +1,17 @@
 #include "core/data/dialect.h"
 #include "core/model/text.h"
-#include "plugins/connectors/warehouse/sources/source_scan.h"
+#include "plugins/connectors/warehouse/sources/folder_values.h"
 #include "plugins/connectors/warehouse/sources/values/plain_function.h"
+#include "plugins/connectors/warehouse/tables/merged_files.h"
 
-#include <algorithm>
 #include <map>
 
 namespace penstock {
 namespace {
 
-using FileGroup = std::vector<std::size_t>;
-
 std::string changesInCast(std::string_view value, std::string_view from, std::string_view to) {
     return fmt::format("TRY_CAST(TRY_CAST({0} AS {2}) AS {1}) IS DISTINCT FROM {0}", value, from, to);
 }
-
-// DuckDB would take a wildcard in a file's own path for a pattern, so it is given links, named by position.
-class ParquetFiles {
-public:
-    ParquetFiles(const FoundSource& source, Path folder, DuckDatabase& database)
-        : m_source(source), m_folder(std::move(folder)), m_database(database) {}
-
-    /// The files, in groups that have the same columns. Fails for a file that is not Parquet.
-    Result<std::vector<FileGroup>> linkAndGroup() {
-        TRY(createFolders(m_folder));
-        FileGroup all;
-        for (const SourceFile& file : m_source.files) {
-            std::error_code error;
-            std::filesystem::create_symlink(file.path, linkOf(all.size()), error);
-            if (error) {
-                return fileFailure("make a link to", file.name, error.value());
-            }
-            all.push_back(all.size());
-        }
-        std::vector<std::string> schemas(all.size());
-        for (const TextRow& row : TRY(read(fmt::format(
-                 "SELECT file_name, string_agg((name, type, type_length, repetition_type, num_children, "
-                 "converted_type, scale, precision, logical_type)::VARCHAR) FROM parquet_schema({}) GROUP BY "
-                 "1",
-                 listOf(all))))) {
-            schemas.at(indexOf(row[0].value())) = row[1].value_or("");
-        }
-        std::map<std::string_view, FileGroup> bySchema;
-        for (const std::size_t index : all) {
-            bySchema[schemas[index]].push_back(index);
-        }
-        std::vector<FileGroup> groups;
-        for (auto& [schema, group] : bySchema) {
-            groups.push_back(std::move(group));
-        }
-        return groups;
-    }
-
-    /// Where files disagree on a column's type, DuckDB casts to a common one, even from BIGINT to DOUBLE.
-    Result<void> requireNoLoss(const FileGroup& group, std::span<const DuckColumn> common) {
-        const std::string scan = fmt::format("read_parquet({}, hive_partitioning = false)", listOf(group));
-        for (const DuckColumn& column : TRY(m_database.describe("FROM " + scan))) {
-            const auto target = std::ranges::find_if(
-                common, [&](const DuckColumn& other) { return equalsIgnoringCase(other.name, column.name); });
-            if (target == common.end() || target->type == column.type) {
-                continue;
-            }
-            const std::string name = standardDialect().quoteName(column.name);
-            for (const TextRow& row :
-                 TRY(read(fmt::format("SELECT file_index, {}::VARCHAR FROM {} WHERE {} LIMIT 1", name, scan,
-                                      changesInCast(name, column.type, target->type))))) {
-                return fail("{}: column {}: {} does not fit {}, the type that it shares with the other files",
-                            m_source.files[group.at(parseNumber(row[0].value()).value())].name,
-                            excerpt(column.name), excerpt(row[1].value_or("")), target->type);
-            }
-        }
-        return {};
-    }
-
-private:
-    Path linkOf(std::size_t index) const { return m_folder / fmt::format("{}.parquet", index); }
-    static std::size_t indexOf(const Path& link) { return parseNumber(link.stem().native()).value(); }
-
-    std::string listOf(const FileGroup& group) const {
-        std::vector<std::string> links;
-        for (const std::size_t index : group) {
-            links.push_back(standardDialect().quoteString(linkOf(index).native()));
-        }
-        return "[" + join(links, ", ") + "]";
-    }
-
-    // An error names the user's file, not the link.
-    Result<std::vector<TextRow>> read(const std::string& sql) {
-        auto rows = m_database.readAll(sql);
-        if (!rows) {
-            std::string& message = rows.error().message;
-            message.erase(std::min(message.find("\n\nLINE"), message.size()));
-            for (std::size_t i = 0; i < m_source.files.size(); ++i) {
-                message = replaceAll(message, linkOf(i).native(), m_source.files[i].name);
-            }
-        }
-        return rows;
-    }
-
-    const FoundSource& m_source;
-    Path m_folder;
-    DuckDatabase& m_database;
-};
 
 // The check is part of the query, so that only the rows and columns that it reads are checked.
 Result<std::string> losslessCast(const DuckColumn& column, const DeclaredValue& declared,
@@ -126,48 +36,49 @@ Result<std::string> losslessCast(const DuckColumn& column, const DeclaredValue& 
                        changesInCast(name, column.type, type), sql.quoteString(label), name, type);
 }
 
-Result<std::string> withDeclaredTypes(const std::string& scan, std::span<const DuckColumn> columns,
-                                      const FoundSource& source, DuckDatabase& database) {
-    std::vector<std::string> names;
-    std::vector<std::string> items;
-    for (const DuckColumn& column : columns) {
-        const auto declared = source.settings.declared(column.name);
-        const bool isPartition = names.size() + source.partitionColumns.size() >= columns.size();
-        const std::string name = standardDialect().quoteName(column.name);
-        items.push_back(declared && !isPartition
-                            ? TRY(losslessCast(column, *declared, source, database)) + " AS " + name
-                            : name);
-        names.push_back(column.name);
+Result<void> checkOwnColumns(std::span<const StoredFile> files, const FoundSource& source,
+                             const SourcePlaces& places, DuckDatabase& database) {
+    for (std::size_t i = 0; i < source.partitionColumns.size(); ++i) {
+        const std::string& name = source.partitionColumns[i].name;
+        std::map<std::string, std::vector<PartitionFile>> byType;
+        for (const StoredFile& stored : files) {
+            for (const StoredColumn& column : stored.columns) {
+                if (equalsIgnoringCase(column.name, name)) {
+                    byType[column.type].push_back(stored.file);
+                }
+            }
+        }
+        const auto declared = source.settings.declared(name);
+        for (const auto& [type, holders] : byType) {
+            const std::string value = declared ? TRY(losslessCast({name, type}, *declared, source, database))
+                                               : standardDialect().quoteName(name);
+            TRY(requireFolderValues({i, value, holders}, source, places, database));
+        }
     }
-    TRY(source.settings.requireDeclared(names, source.name));
-    return fmt::format("SELECT {} FROM ({})", join(items, ", "), scan);
+    return {};
 }
 
 } // namespace
 
 Result<std::string> scanParquet(const FoundSource& source, const SourcePlaces& places,
                                 DuckDatabase& database) {
-    ParquetFiles links(source, places.linkFolder / "files", database);
-    const std::vector<FileGroup> groups = TRY(links.linkAndGroup());
-    const bool isUniform = groups.size() == 1;
-    std::vector<PartitionFile> files;
+    std::vector<StoredFile> files;
     for (const SourceFile& file : source.files) {
-        files.push_back({file.path, file.partition});
+        files.push_back({{file.path, file.partition, file.name}});
     }
-    std::string scan =
-        TRY(linkForScan({files, source.partitionColumns, isUniform, ParquetScan::Link::Symbolic},
-                        places.linkFolder / "scan"));
-    if (isUniform && source.settings.declaredNames.empty()) {
-        return scan;
-    }
-    const std::vector<DuckColumn> columns = TRY(database.describe(scan));
-    if (!isUniform) {
-        for (const FileGroup& group : groups) {
-            TRY(links.requireNoLoss(
-                group, std::span(columns).first(columns.size() - source.partitionColumns.size())));
-        }
-    }
-    return withDeclaredTypes(scan, columns, source, database);
+    MergedFiles::Options options{source.partitionColumns, "declare its type in `columns`"};
+    options.settledType = [&](std::string_view name) {
+        const auto declared = source.settings.declared(name);
+        return declared ? std::optional(declared->type.name()) : std::nullopt;
+    };
+    options.settle = [&](const DuckColumn& column) {
+        return losslessCast(column, source.settings.declared(column.name).value(), source, database);
+    };
+    const MergedFiles merged =
+        TRY(MergedFiles::of(std::move(files), std::move(options), places.linkFolder / "files", database));
+    TRY(source.settings.requireDeclared(merged.columnNames(), source.name));
+    TRY(checkOwnColumns(merged.files(), source, places, database));
+    return merged.link(ParquetScan::Link::Symbolic, {}, places.linkFolder / "scan", database);
 }
 
 } // namespace penstock

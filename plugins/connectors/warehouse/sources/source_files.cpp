@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <glob.h>
+#include <set>
 
 namespace penstock {
 namespace {
@@ -35,7 +36,19 @@ std::vector<Path> partsOf(const Path& path) {
     return parts;
 }
 
-Result<std::vector<Path>> expand(const Path& pattern, std::string_view shown) {
+Failure linkLoop(std::string_view name) {
+    return fail("{} is a link to a folder that holds it", name);
+}
+
+Result<void> requireNoTableLog(const Path& folder, std::string_view name) {
+    if (pathExists(folder / "_delta_log") || pathExists(folder / ".hoodie")) {
+        return fail("{} is a Delta Lake or Hudi table, whose files also hold deleted rows; export it first",
+                    name);
+    }
+    return {};
+}
+
+Result<std::vector<Path>> globMatches(const Path& pattern, std::string_view shown) {
     glob_t found{};
     const std::unique_ptr<glob_t, decltype(&::globfree)> owner(&found, ::globfree);
     // A folder that cannot be listed would otherwise drop out of the table in silence.
@@ -44,9 +57,60 @@ Result<std::vector<Path>> expand(const Path& pattern, std::string_view shown) {
     if (status != 0 && status != GLOB_NOMATCH) {
         return fileFailure("list the folders of", shown);
     }
-    std::vector<Path> matches(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-    std::ranges::sort(matches);
-    return matches;
+    return std::vector<Path>(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+}
+
+Path joined(std::span<const Path> parts) {
+    Path path;
+    for (const Path& part : parts) {
+        path /= part;
+    }
+    return path;
+}
+
+// What `FileFinder` checks of the folders that it walks, for those that `**` does.
+Result<void> requirePlainFolder(const Path& folder) {
+    std::error_code ignored;
+    const Path self = joined(partsOf(folder));
+    for (Path above = self.parent_path(); fs::is_symlink(self, ignored) && above.has_relative_path();
+         above = above.parent_path()) {
+        if (fs::equivalent(self, above, ignored)) {
+            return linkLoop(printable(self.native()));
+        }
+    }
+    return requireNoTableLog(self, printable(self.native()));
+}
+
+// Gathers each match, as its parts, with no hidden name that the pattern does not spell out. glob(3) has no
+// `**`, so that is tried as no folder, then `*`, then `*/*`, for as long as there are folders so deep.
+Result<void> expand(std::vector<Path> wanted, std::string_view shown, std::set<std::vector<Path>>& matches) {
+    const auto visibleMatches = [&](std::span<const Path> parts,
+                                    std::string_view tail) -> Result<std::vector<Path>> {
+        std::vector<Path> found = TRY(globMatches(joined(parts).concat(tail), shown));
+        std::erase_if(found, [&](const Path& match) {
+            return !std::ranges::equal(partsOf(match), parts, [](const Path& name, const Path& pattern) {
+                return !isHiddenName(name) || isHiddenName(pattern);
+            });
+        });
+        return found;
+    };
+    std::size_t place = std::ranges::find(wanted, "**") - wanted.begin();
+    if (place == wanted.size()) {
+        std::ranges::transform(TRY(visibleMatches(wanted, "")), std::inserter(matches, matches.end()),
+                               partsOf);
+        return {};
+    }
+    wanted.erase(wanted.begin() + place);
+    for (;; wanted.insert(wanted.begin() + place++, "*")) {
+        const std::vector<Path> folders = TRY(visibleMatches(std::span(wanted).first(place), "/"));
+        if (std::ranges::none_of(folders, [](const Path& folder) { return isFolder(folder); })) {
+            return {};
+        }
+        for (const Path& folder : folders) {
+            TRY(requirePlainFolder(folder));
+        }
+        TRY(expand(wanted, shown, matches));
+    }
 }
 
 class FileFinder {
@@ -70,7 +134,10 @@ public:
         if (!fs::is_regular_file(status)) {
             return fail("{} is neither a file nor a folder", nameOf(path));
         }
-        m_files.push_back({path, nameOf(path), TRY(fileIdentity(path)), partitionOf(folders)});
+        // `**` can match both a folder and what is in it.
+        if (m_seen.insert(path).second) {
+            m_files.push_back({path, nameOf(path), TRY(fileIdentity(path)), partitionOf(folders)});
+        }
         return {};
     }
 
@@ -81,16 +148,12 @@ private:
         std::error_code error;
         const Path real = fs::canonical(folder, error);
         if (std::ranges::count(m_openFolders, real) > 0) {
-            return fail("{} is a link to a folder that holds it", nameOf(folder));
+            return linkLoop(nameOf(folder));
         }
+        TRY(requireNoTableLog(folder, nameOf(folder)));
         m_openFolders.push_back(real);
         for (const auto& entry : TRY(listFolder(folder))) {
             const Path name = entry.path().filename();
-            if (name == "_delta_log" || name == ".hoodie") {
-                return fail(
-                    "{} is a Delta Lake or Hudi table, whose files also hold deleted rows; export it first",
-                    nameOf(folder));
-            }
             if (!isHiddenName(name)) {
                 TRY(add(entry.path(), folders, name));
             }
@@ -107,6 +170,7 @@ private:
     std::string m_prefix;
     const std::stop_token& m_stop;
     std::vector<Path> m_openFolders;
+    std::set<Path> m_seen;
     std::vector<SourceFile> m_files;
 };
 
@@ -175,17 +239,21 @@ Result<std::vector<SourceFile>> findSourceFiles(const std::string& pattern, cons
     const auto isWild = [](const Path& part) { return hasWildcard(part.native()); };
     const std::size_t firstWild = std::ranges::find_if(wanted, isWild) - wanted.begin();
 
-    FileFinder finder(root, stop);
-    for (const Path& match : TRY(expand(fullPattern, pattern))) {
-        const std::vector<Path> parts = partsOf(match);
-        Path matched;
-        bool isHidden = false;
-        for (std::size_t i = firstWild; i < std::min(parts.size(), wanted.size()); ++i) {
-            isHidden |= isHiddenName(parts[i]) && !isHiddenName(wanted[i]);
-            matched /= parts[i];
+    for (const Path& part : wanted) {
+        if (part != "**" && replaceAll(part.native(), "\\*", "_").find("**") != std::string::npos) {
+            return invalid(
+                "`**` must stand alone between slashes, as in data/**/*.csv, and in {} it does not",
+                printable(pattern));
         }
-        if (!isHidden) {
-            TRY(finder.add(match, matched.parent_path(), matched.filename()));
+    }
+
+    std::set<std::vector<Path>> matches;
+    TRY(expand(wanted, pattern, matches));
+    FileFinder finder(root, stop);
+    for (const std::vector<Path>& parts : matches) {
+        const Path matched = joined(std::span(parts).subspan(std::min(firstWild, parts.size())));
+        if (!pattern.ends_with('/') || isFolder(joined(parts))) {
+            TRY(finder.add(joined(parts), matched.parent_path(), matched.filename()));
         }
     }
     std::vector<SourceFile> files = finder.takeFiles();
@@ -209,7 +277,7 @@ Result<SourceFormat> formatOf(std::span<const SourceFile> files) {
 Result<std::vector<DuckColumn>> typePartitions(std::span<SourceFile> files, const SourceSettings& settings) {
     std::vector<PartitionFile> named;
     for (const SourceFile& file : files) {
-        named.push_back({file.name, file.partition});
+        named.push_back({file.path, file.partition, file.name});
     }
     std::vector<DuckColumn> columns = TRY(partitionColumnsOf(named));
     for (std::size_t i = 0; i < columns.size(); ++i) {

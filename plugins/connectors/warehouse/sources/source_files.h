@@ -19,7 +19,7 @@ struct SourceFile {
 };
 
 /// The files that a glob(3) pattern matches, and those below the folders that it matches, in order of name.
-/// At least one.
+/// At least one, and each once. A `**` between slashes stands for any number of folders.
 Result<std::vector<SourceFile>> findSourceFiles(const std::string& pattern, const Path& projectFolder,
                                                 const std::stop_token& stop);
 

@@ -2,8 +2,8 @@
 #include "core/model/log.h"
 #include "core/model/text.h"
 #include "plugins/connectors/warehouse/sources/cache/text_cache.h"
+#include "plugins/connectors/warehouse/sources/folder_values.h"
 #include "plugins/connectors/warehouse/sources/reading/text_block.h"
-#include "plugins/connectors/warehouse/sources/source_scan.h"
 #include "plugins/connectors/warehouse/sources/values/plain_function.h"
 #include "plugins/connectors/warehouse/sources/values/type_inference.h"
 
@@ -16,14 +16,22 @@ namespace {
 struct TextTable {
     std::vector<ColumnProfile> columns;
     std::vector<PartitionFile> parts;
+    /// For each column that folders also give, by name in lower case, the parts that store it.
+    std::map<std::string, std::vector<PartitionFile>> holders;
     bool isUniform = true;
     bool hasSemicolons = false;
     bool hasFreshFile = false;
 
     Result<void> add(const SourceFile& file, CachedText cached) {
+        std::map<std::string, std::size_t> ownPositions;
         for (std::size_t i = 0; i < cached.profile.columns.size(); ++i) {
             ColumnProfile& column = cached.profile.columns[i];
             column.placeSamplesIn(file.name);
+            for (const PartitionPart& part : file.partition) {
+                if (equalsIgnoringCase(part.column, column.name)) {
+                    ownPositions[toLower(column.name)] = i;
+                }
+            }
             const auto [entry, isNew] = m_positions.try_emplace(toLower(column.name), columns.size());
             isUniform &= entry->second == i && (!isNew || parts.empty());
             if (isNew) {
@@ -37,7 +45,12 @@ struct TextTable {
                         grouped(mostTextColumns));
         }
         for (std::size_t i = 0; i < cached.profile.parts.size(); ++i) {
-            parts.push_back({cached.folder / partName(i), file.partition});
+            parts.push_back({cached.folder / partName(i), file.partition, file.name});
+            for (const auto& [name, position] : ownPositions) {
+                if (position < cached.profile.parts[i].columnCount) {
+                    holders[name].push_back(parts.back());
+                }
+            }
             isUniform &= cached.profile.parts[i].columnCount == columns.size();
         }
         hasSemicolons |= cached.profile.hasSemicolons;
@@ -50,9 +63,7 @@ private:
 };
 
 bool isPartitionColumn(const FoundSource& source, std::string_view name) {
-    return std::ranges::any_of(source.partitionColumns, [&](const DuckColumn& column) {
-        return equalsIgnoringCase(column.name, name);
-    });
+    return findColumn(source.partitionColumns, name) != nullptr;
 }
 
 Result<std::string> typedValue(const ColumnProfile& column, const FoundSource& source, bool isFresh,
@@ -76,6 +87,19 @@ Result<std::string> typedValue(const ColumnProfile& column, const FoundSource& s
     Notation notation = source.settings.notation;
     notation.dates = TRY(dateOrderOf(column, notation.dates));
     return checkedCast(database, text, type, notation, column.name);
+}
+
+Result<void> checkOwnColumns(const TextTable& table, const FoundSource& source, const SourcePlaces& places,
+                             DuckDatabase& database) {
+    for (const ColumnProfile& column : table.columns) {
+        if (const auto found = table.holders.find(toLower(column.name)); found != table.holders.end()) {
+            const std::size_t position =
+                findColumn(source.partitionColumns, column.name) - source.partitionColumns.data();
+            const std::string value = TRY(typedValue(column, source, false, database));
+            TRY(requireFolderValues({position, value, found->second}, source, places, database));
+        }
+    }
+    return {};
 }
 
 // Files with nothing in them do not even have a header, and only the settings can say what the columns are.
@@ -131,6 +155,7 @@ Result<std::string> scanText(const FoundSource& source, const SourcePlaces& plac
     for (const SourceFile& file : source.files) {
         TRY(table.add(file, TRY(cache.get(file))));
     }
+    TRY(checkOwnColumns(table, source, places, database));
     std::vector<std::string> items =
         TRY(table.columns.empty() ? columnsOfNothing(source) : typedColumns(table, source, database));
     for (const DuckColumn& column : source.partitionColumns) {
@@ -139,7 +164,8 @@ Result<std::string> scanText(const FoundSource& source, const SourcePlaces& plac
     if (items.empty()) {
         return fail("{} has no columns", source.name);
     }
-    auto scan = linkForScan({table.parts, source.partitionColumns, table.isUniform}, places.linkFolder);
+    auto scan = linkForScan({table.parts, source.partitionColumns, table.isUniform},
+                            places.linkFolder / "scan", database);
     // Another process drops an entry once its file has changed.
     for (const SourceFile& file : source.files) {
         TRY(file.requireUnchanged());

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "plugins/connectors/warehouse/tables/leaf_note.h"
-#include "plugins/connectors/warehouse/tables/partitions.h"
+#include "plugins/connectors/warehouse/tables/merged_files.h"
 
 namespace penstock {
 
@@ -10,11 +10,11 @@ struct LeafRows {
     std::string from;                ///< What follows FROM, with any WHERE.
     std::vector<DuckColumn> columns; ///< Those of `from`. Partition columns among them are not stored.
     Partition partition;
-    LeafNote note; ///< Its run and partition columns. The rest is filled in.
+    LeafNote note; ///< Its run, partition columns and order. The rest is filled in.
 };
 
 struct WrittenLeaf {
-    PartitionFile file;
+    StoredFile stored;
     std::int64_t rowCount;
 };
 

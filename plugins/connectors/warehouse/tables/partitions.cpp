@@ -99,8 +99,7 @@ Result<std::vector<DuckColumn>> partitionColumnsOf(std::span<const PartitionFile
     for (const PartitionFile& file : files) {
         if (!std::ranges::equal(file.partition, first.partition, equalsIgnoringCase, &PartitionPart::column,
                                 &PartitionPart::column)) {
-            return fail("{} and {} are not partitioned by the same columns", first.path.string(),
-                        file.path.string());
+            return fail("{} and {} are not partitioned by the same columns", first.name, file.name);
         }
     }
     for (std::size_t i = 0; i < first.partition.size(); ++i) {
@@ -109,21 +108,43 @@ Result<std::vector<DuckColumn>> partitionColumnsOf(std::span<const PartitionFile
     return columns;
 }
 
-Result<std::string> linkForScan(const ParquetScan& scan, const Path& folder) {
+std::string holdsPartitionValue(const DuckColumn& column, std::string_view text) {
+    const std::string name = standardDialect().quoteName(column.name);
+    const auto equalsAs = [&](std::string_view type) {
+        return fmt::format("TRY_CAST({0} AS {2}) = TRY_CAST({1} AS {2})", name, text, type);
+    };
+    std::string equals = equalsAs(column.type);
+    // A cast to these would round the text, or cut it.
+    if (column.type == "DATE") {
+        equals += " AND " + equalsAs("TIMESTAMP");
+    } else if (column.type.ends_with("INT") || column.type.ends_with("INTEGER") ||
+               column.type.starts_with("DECIMAL")) {
+        equals += fmt::format(" AND TRY_CAST({}::VARCHAR AS DOUBLE) = TRY_CAST({} AS DOUBLE)", name, text);
+    }
+    return fmt::format("coalesce({0}::VARCHAR IS NOT DISTINCT FROM {1} OR ({2}), false)", name, text, equals);
+}
+
+Result<void> linkFile(const PartitionFile& file, const Path& link, ParquetScan::Link how,
+                      DuckDatabase& database) {
+    TRY(createFolders(link.parent_path()));
+    // Where a hard link is not allowed, the file is another user's or on another disk, and so not one of
+    // ours.
+    const bool isLinked = how == ParquetScan::Link::Hard && ::linkat(AT_FDCWD, file.path.c_str(), AT_FDCWD,
+                                                                     link.c_str(), AT_SYMLINK_FOLLOW) == 0;
+    const bool maySymlink = how == ParquetScan::Link::Symbolic || errno == EPERM || errno == EXDEV;
+    if (!isLinked && (!maySymlink || ::symlink(file.path.c_str(), link.c_str()) != 0)) {
+        return fileFailure("make a link to", file.name);
+    }
+    database.nameLink(link, file.name);
+    return {};
+}
+
+Result<std::string> linkForScan(const ParquetScan& scan, const Path& folder, DuckDatabase& database) {
     const Dialect& sql = standardDialect();
     std::vector<std::string> links;
     for (const PartitionFile& file : scan.files) {
         const Path link = folder / scanFolder(file.partition) / fmt::format("{}.parquet", links.size());
-        TRY(createFolders(link.parent_path()));
-        // Where a hard link is not allowed, the file is another user's or on another disk, and so not one of
-        // ours.
-        const bool isLinked =
-            scan.link == ParquetScan::Link::Hard &&
-            ::linkat(AT_FDCWD, file.path.c_str(), AT_FDCWD, link.c_str(), AT_SYMLINK_FOLLOW) == 0;
-        const bool maySymlink = scan.link == ParquetScan::Link::Symbolic || errno == EPERM || errno == EXDEV;
-        if (!isLinked && (!maySymlink || ::symlink(file.path.c_str(), link.c_str()) != 0)) {
-            return fileFailure("make a link to", file.path);
-        }
+        TRY(linkFile(file, link, scan.link, database));
         links.push_back(sql.quoteString(link.native()));
     }
     const bool isPartitioned = !scan.partitionColumns.empty();

@@ -25,7 +25,11 @@ bool isHiddenName(const Path& path);
 struct PartitionFile {
     Path path;
     Partition partition;
+    std::string name; ///< For messages.
 };
+
+/// A condition, never NULL, that `column` holds the value whose text a folder's name gives. `text` is SQL.
+std::string holdsPartitionValue(const DuckColumn& column, std::string_view text);
 
 /// The partition columns of `files`, each with a type that changes none of its values. Fails if two files are
 /// partitioned by different columns.
@@ -36,14 +40,19 @@ struct ParquetScan {
 
     std::span<const PartitionFile> files; ///< At least one. Absolute paths.
     std::vector<DuckColumn> partitionColumns;
-    /// False if the files' columns may differ, which makes DuckDB open them all to match columns by name.
+    /// False if some files may lack columns, which makes DuckDB open them all. Types must agree either way;
+    /// MergedFiles is for those that may not.
     bool isUniform = false;
     Link link = Link::Hard;
 };
 
+/// Makes `link` and its folders. The database's errors go on naming the file.
+Result<void> linkFile(const PartitionFile& file, const Path& link, ParquetScan::Link how,
+                      DuckDatabase& database);
+
 /// Links the files into `folder`, which must be new and have a plain path (see ScratchFolder), and returns a
 /// SELECT of their rows, in order, with the partition columns last. A filter on those columns opens only the
 /// files it needs.
-Result<std::string> linkForScan(const ParquetScan& scan, const Path& folder);
+Result<std::string> linkForScan(const ParquetScan& scan, const Path& folder, DuckDatabase& database);
 
 } // namespace penstock

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <fcntl.h>
+#include <set>
 
 namespace penstock {
 namespace {
@@ -54,13 +55,8 @@ Result<void> checkLayout(const Replacement& replacement, const TableListing& lis
                   describeLayout(replacement.partitionColumns));
 }
 
-Result<void> checkTerms(const Replacement& replacement, const TableListing& listing) {
+Result<void> checkRuns(const Replacement& replacement, const TableListing& listing) {
     const std::string name = replacement.table.text();
-    if (replacement.fromVersion && *replacement.fromVersion != listing.version) {
-        return fail("{} was changed by another process meanwhile, so this change was not saved; try again",
-                    name);
-    }
-    TRY(checkLayout(replacement, listing));
     const auto* only = listing.find(replacement.partition);
     for (const auto& leaf : listing.leaves) {
         const bool isReplaced = replacement.partition.empty() || &leaf == only;
@@ -105,6 +101,13 @@ Result<void> swapInPartition(const Path& draft, const Path& table, const Partiti
     return swapIn(draft / below, table / below);
 }
 
+Result<void> swapInChange(const TableFolders::Change& change, const Path& table,
+                          const TableListing& listing) {
+    const Partition& partition = change.replacement.partition;
+    return partition.empty() || listing.isBlank() ? swapIn(change.draft, table)
+                                                  : swapInPartition(change.draft, table, partition, listing);
+}
+
 } // namespace
 
 Result<std::vector<TableName>> TableFolders::list() const {
@@ -124,11 +127,13 @@ Result<std::optional<TableFolders::Pinned>> TableFolders::pin(const TableName& t
     const Path links = TRY(newScratchPath());
     const FileLock lock = TRY(FileLock::acquire(m_root, FileLock::Mode::Shared));
     TableListing listing = TRY(TableListing::of(TRY(folderOf(table))));
-    if (listing.files.empty()) {
+    if (listing.leaves.empty()) {
         return std::nullopt;
     }
-    std::string select =
-        TRY(linkForScan({listing.files, listing.partitionColumns, listing.isUniform()}, links));
+    const MergedFiles files =
+        TRY(MergedFiles::of(listing.files(), {listing.partitionColumns, "rewrite or remove one of the files"},
+                            links / "own", m_database));
+    std::string select = TRY(files.link(ParquetScan::Link::Hard, listing.order, links, m_database));
     return Pinned{std::move(select), std::move(listing)};
 }
 
@@ -139,35 +144,86 @@ Result<Path> TableFolders::newScratchPath() {
     return m_scratch->plainPath() / std::to_string(++m_scratchPaths);
 }
 
-Result<void> TableFolders::checkReplace(const Replacement& replacement) const {
+Result<TableListing> TableFolders::listingOf(const TableName& table) const {
     if (!isFolder(m_root)) {
-        return {};
+        return TableListing();
     }
     const FileLock lock = TRY(FileLock::acquire(m_root, FileLock::Mode::Shared));
-    return checkTerms(replacement, TRY(TableListing::of(TRY(folderOf(replacement.table)))));
+    return TableListing::of(TRY(folderOf(table)));
 }
 
-Result<std::string> TableFolders::replace(const Replacement& replacement, const Path& draft) {
-    TRY(createFolders(draft));
-    TRY(syncFolders(draft));
-    const FileLock lock = TRY(FileLock::acquire(m_root, FileLock::Mode::Exclusive));
-    const Path folder = TRY(folderOf(replacement.table));
-    const TableListing listing = TRY(TableListing::of(folder));
-    TRY(checkTerms(replacement, listing));
-    if (!isFolder(folder.parent_path())) {
-        TRY(createFolders(folder.parent_path()));
-        TRY(syncToDisk(m_root));
-        TRY(syncToDisk(m_root.parent_path()));
+Result<std::vector<std::string>> TableFolders::orderOf(const TableName& table) const {
+    return TRY(listingOf(table)).order;
+}
+
+Result<void> TableFolders::checkReplace(const Replacement& replacement) {
+    return checkTerms(replacement, TRY(listingOf(replacement.table)));
+}
+
+Result<void> TableFolders::checkTerms(const Replacement& replacement, const TableListing& listing) {
+    const std::string name = replacement.table.text();
+    TRY(checkLayout(replacement, listing));
+    TRY(checkRuns(replacement, listing));
+    if (replacement.fromVersion && *replacement.fromVersion != listing.versionOf(replacement.partition)) {
+        return fail("{} was changed by another process meanwhile, so this change was not saved; try again",
+                    name);
     }
-    if (replacement.partition.empty() || listing.isBlank()) {
-        TRY(swapIn(draft, folder));
-    } else {
-        TRY(swapInPartition(draft, folder, replacement.partition, listing));
+    if (!replacement.file || replacement.partition.empty() || listing.isBlank()) {
+        return {};
     }
-    // Succeeds only for the empty folder that stands for no table.
-    std::error_code notEmpty;
-    std::filesystem::remove(folder, notEmpty);
-    return TRY(TableListing::of(folder)).version;
+    std::vector<StoredFile> files = listing.files(listing.find(replacement.partition));
+    for (StoredFile& stored : files) {
+        stored.file.name = partitionPath(stored.file.partition);
+    }
+    files.push_back(*replacement.file);
+    const std::string advice = fmt::format(
+        "cast it in the SQL or declare it in the source's `columns`, or change the table's type with: "
+        "penstock query 'ALTER TABLE {} ALTER COLUMN … TYPE …'",
+        name);
+    TRY(MergedFiles::of(std::move(files), {listing.partitionColumns, advice}, TRY(newScratchPath()),
+                        m_database)
+            .within(name));
+    return {};
+}
+
+Result<std::string> TableFolders::replace(std::span<const Change> changes) {
+    // In order of path, so that no two writers wait for each other.
+    std::set<Path> roots;
+    for (const Change& change : changes) {
+        TRY(createFolders(change.draft));
+        TRY(syncFolders(change.draft));
+        roots.insert(change.folders->m_root);
+    }
+    std::vector<FileLock> locks;
+    for (const Path& root : roots) {
+        locks.push_back(TRY(FileLock::acquire(root, FileLock::Mode::Exclusive)));
+    }
+    std::vector<TableListing> listings;
+    for (const auto& [folders, replacement, draft] : changes) {
+        listings.push_back(TRY(TableListing::of(TRY(folders->folderOf(replacement.table)))));
+        TRY(folders->checkTerms(replacement, listings.back()));
+    }
+    Path folder;
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+        const TableFolders& folders = *changes[i].folders;
+        folder = TRY(folders.folderOf(changes[i].replacement.table));
+        if (!isFolder(folder.parent_path())) {
+            TRY(createFolders(folder.parent_path()));
+            TRY(syncToDisk(folders.m_root));
+            TRY(syncToDisk(folders.m_root.parent_path()));
+        }
+        TRY(swapInChange(changes[i], folder, listings[i]));
+        // Succeeds only for the empty folder that stands for no table.
+        std::error_code notEmpty;
+        std::filesystem::remove(folder, notEmpty);
+    }
+    return changes.empty() ? "" : TRY(TableListing::of(folder)).version;
+}
+
+Result<void> TableFolders::replaceInDraft(const Change& change, const Path& tableDraft) {
+    const TableListing listing = TRY(TableListing::of(tableDraft));
+    TRY(change.folders->checkTerms(change.replacement, listing));
+    return swapInChange(change, tableDraft, listing);
 }
 
 Result<Path> TableFolders::folderOf(const TableName& table) const {

@@ -23,29 +23,47 @@ public:
         TableName table;
         Partition partition{}; ///< None for the whole table.
         std::vector<DuckColumn> partitionColumns{};
-        std::optional<RunContext> run{};          ///< If given, what a later run wrote is not replaced.
-        std::optional<std::string> fromVersion{}; ///< If given, the table must still be at this version.
+        std::optional<RunContext> run{}; ///< If given, what a later run wrote is not replaced.
+        /// If given, what is replaced must still have this `TableListing::versionOf`.
+        std::optional<std::string> fromVersion{};
+        /// If given, a partition's new file, whose types must merge with those of the other partitions.
+        std::optional<StoredFile> file{};
     };
 
-    explicit TableFolders(Path root) : m_root(std::move(root)) {}
+    struct Change {
+        TableFolders* folders;
+        Replacement replacement;
+        /// A scratch folder laid out like the table, whose files are on disk. An empty one removes the table.
+        Path draft;
+    };
+
+    /// `database` must outlive it.
+    TableFolders(Path root, DuckDatabase& database) : m_root(std::move(root)), m_database(database) {}
 
     Result<std::vector<TableName>> list() const;
     /// Nothing if there is no such table.
     Result<std::optional<Pinned>> pin(const TableName& table);
+    /// The table's `TableListing::order` at this moment.
+    Result<std::vector<std::string>> orderOf(const TableName& table) const;
 
     /// A path on the tables' disk that nothing uses yet. It is plain (see ScratchFolder), and is cleared with
     /// this object.
     Result<Path> newScratchPath();
     /// Fails as `replace` would at this moment.
-    Result<void> checkReplace(const Replacement& replacement) const;
-    /// Swaps in `draft`, a scratch folder laid out like the table, and gives the table's new version. The
-    /// files in it must be on disk already. An empty draft removes the table.
-    Result<std::string> replace(const Replacement& replacement, const Path& draft);
+    Result<void> checkReplace(const Replacement& replacement);
+    /// Swaps the drafts in, in order, or none of them if the terms of any are not met. Each is for another
+    /// table. Gives the new version of the last.
+    static Result<std::string> replace(std::span<const Change> changes);
+    /// Makes a change to `tableDraft`, a draft of the same table, instead of to the table.
+    static Result<void> replaceInDraft(const Change& change, const Path& tableDraft);
 
 private:
     Result<Path> folderOf(const TableName& table) const;
+    Result<TableListing> listingOf(const TableName& table) const;
+    Result<void> checkTerms(const Replacement& replacement, const TableListing& listing);
 
     Path m_root;
+    DuckDatabase& m_database;
     std::unique_ptr<ScratchFolder> m_scratch;
     int m_scratchPaths = 0;
 };
