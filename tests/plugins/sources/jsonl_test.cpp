@@ -73,5 +73,19 @@ TEST_F(JsonlSource, RefusesWhatIsPastTheLimits) {
     EXPECT_EQ(jsonl(line + "}"), "a.jsonl:1: the file has more than the limit of 10,000 keys");
 }
 
+TEST_F(JsonlSource, ReadsManyKeysThatFewLinesHave) {
+    std::string lines;
+    for (int i = 0; i < 20'000; ++i) {
+        lines += fmt::format("{{\"id\":{0},\"k{1}\":{0}{2}}}\n", i, i % 1000, i == 5 ? R"(,"s":"")" : "");
+    }
+    m_project.write("in/1.jsonl", lines);
+    m_project.write("in/2.jsonl", R"({"id":-1,"k7":0.5})");
+    const std::string select = must(open("in")).select;
+    EXPECT_EQ(
+        showQuery("SELECT count(*) AS n, sum(k7) AS a, max(k999) AS b, count(s) AS c FROM (" + select + ")"),
+        "n BIGINT, a DECIMAL(38,1), b BIGINT, c BIGINT\n20001|190140.5|19999|1");
+    EXPECT_EQ(showQuery("SELECT id FROM (" + select + ") WHERE k8 = 19008"), "id BIGINT\n19008");
+}
+
 } // namespace
 } // namespace penstock

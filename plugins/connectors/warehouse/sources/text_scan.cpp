@@ -33,7 +33,7 @@ struct TextTable {
                 }
             }
             const auto [entry, isNew] = m_positions.try_emplace(toLower(column.name), columns.size());
-            isUniform &= entry->second == i && (!isNew || parts.empty());
+            isUniform &= entry->second == i && (!isNew || parts.empty()) && !column.isStoredInMap;
             if (isNew) {
                 columns.push_back(std::move(column));
             } else {
@@ -70,7 +70,7 @@ Result<std::string> typedValue(const ColumnProfile& column, const FoundSource& s
                                DuckDatabase& database) {
     const auto declared = source.settings.declared(column.name);
     const ColumnType type = declared ? declared->type : inferType(column.shape);
-    std::string text = storedName(column.name);
+    std::string text = storedValue(column);
     if (type.kind == ColumnType::Kind::String) {
         if (const auto note = isFresh && !declared ? whyText(column) : std::nullopt) {
             log::warning("{}", *note);

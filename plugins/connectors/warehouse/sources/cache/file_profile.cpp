@@ -16,7 +16,8 @@ Json columnToJson(const ColumnProfile& column) {
     return JsonObject{{"name", column.name},           {"unnamed", column.isUnnamed},
                       {"traits", column.shape.traits}, {"digits", column.shape.wholeDigits},
                       {"scale", column.shape.scale},   {"values", column.values},
-                      {"texts", column.texts},         {"samples", std::move(samples)}};
+                      {"texts", column.texts},         {"samples", std::move(samples)},
+                      {"alone", column.isStoredAlone}, {"in_map", column.isStoredInMap}};
 }
 
 ColumnProfile columnFromJson(const Json& json) {
@@ -25,7 +26,9 @@ ColumnProfile columnFromJson(const Json& json) {
                          .shape = {json.at("traits").to_number<std::uint32_t>(),
                                    json.at("digits").to_number<int>(), json.at("scale").to_number<int>()},
                          .values = json.at("values").as_int64(),
-                         .texts = json.at("texts").as_int64()};
+                         .texts = json.at("texts").as_int64(),
+                         .isStoredAlone = json.at("alone").as_bool(),
+                         .isStoredInMap = json.at("in_map").as_bool()};
     for (const Json& sample : json.at("samples").as_array()) {
         column.samples[static_cast<ValueShape::Trait>(sample.at("trait").as_int64())] = {
             .file = {}, .line = sample.at("line").as_int64(), .text = stringAt(sample, "text")};
@@ -69,6 +72,15 @@ Path partName(std::size_t index) {
 
 std::string storedName(std::string_view column) {
     return "c" + fingerprint(toLower(column)).substr(0, 16);
+}
+
+std::string storedValue(const ColumnProfile& column) {
+    std::string name = storedName(column.name);
+    if (!column.isStoredInMap) {
+        return name;
+    }
+    const std::string rare = fmt::format("map_extract_value({}, '{}')", rareValuesName, name);
+    return column.isStoredAlone ? fmt::format("coalesce({}, {})", name, rare) : rare;
 }
 
 } // namespace penstock

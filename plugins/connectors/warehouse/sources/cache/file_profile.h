@@ -25,5 +25,9 @@ struct FileProfile {
 Path partName(std::size_t index);
 /// A column's name in the parts: plain, and the same in every file whatever its case there.
 std::string storedName(std::string_view column);
+/// The column of a part that maps stored names to values, for columns that are nearly always NULL there.
+constexpr const char* rareValuesName = "rare";
+/// SQL for a column's text, over all the parts that its profile tells of.
+std::string storedValue(const ColumnProfile& column);
 
 } // namespace penstock

@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Raise it with any change to how text is read, profiled or stored.
-constexpr int cacheFormat = 2;
+constexpr int cacheFormat = 3;
 constexpr auto longestUnused = std::chrono::days(30);
 // One thread reads at a time, and keeps about this many busy.
 constexpr std::int64_t mostThreads = 8;

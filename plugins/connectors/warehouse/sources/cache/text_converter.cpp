@@ -4,6 +4,7 @@
 #include "plugins/connectors/warehouse/sources/reading/csv_reader.h"
 #include "plugins/connectors/warehouse/sources/reading/jsonl_reader.h"
 
+#include <algorithm>
 #include <mutex>
 #include <thread>
 
@@ -57,6 +58,22 @@ Result<std::vector<ColumnProfile>> profileBlock(const TextBlock& block, const So
         return fail("{}:{}: {}", file.name, block.lines[goodRows], mistake);
     }
     return profiles;
+}
+
+// Parquet takes time and memory for every cell, NULL or not, so many nearly empty columns share one map.
+void chooseStorage(std::span<ColumnProfile> columns, std::int64_t rowCount, const SourceFile& file) {
+    constexpr std::int64_t rowsPerRareValue = 64;
+    constexpr std::ptrdiff_t fewestRareColumns = 256;
+    const auto isRare = [&](const ColumnProfile& column) {
+        // One that a folder also gives is read from just the parts that have it.
+        const auto isGiven = [&](auto& part) { return equalsIgnoringCase(part.column, column.name); };
+        return column.values * rowsPerRareValue < rowCount && std::ranges::none_of(file.partition, isGiven);
+    };
+    const bool hasMap = std::ranges::count_if(columns, isRare) >= fewestRareColumns;
+    for (ColumnProfile& column : columns) {
+        column.isStoredInMap = hasMap && isRare(column);
+        column.isStoredAlone = !column.isStoredInMap;
+    }
 }
 
 void appendPart(FileProfile& whole, const FileProfile& part) {
@@ -141,12 +158,13 @@ Result<FileProfile> TextConverter::store(const Job& job, const TextBlock& block,
                                          std::size_t worker) {
     FileProfile profile;
     profile.columns = TRY(profileBlock(block, job.file, m_settings));
+    chooseStorage(profile.columns, std::ssize(block.lines), job.file);
     std::unique_ptr<PartWriter>& writer = m_writers[worker];
     if (!writer) {
         writer = TRY(PartWriter::open(m_scratchFolder / fmt::format("spill{}", worker), m_stop));
     }
     const Path part = job.folder / partName(index);
-    TRY(writer->write(block, part));
+    TRY(writer->write(block, profile.columns, part));
     profile.parts.push_back({block.columns.size(), std::filesystem::file_size(part)});
     return profile;
 }

@@ -6,6 +6,8 @@ void ColumnProfile::append(const ColumnProfile& later) {
     isUnnamed &= later.isUnnamed;
     shape.add(later.shape);
     values += later.values;
+    isStoredAlone |= later.isStoredAlone;
+    isStoredInMap |= later.isStoredInMap;
     texts += later.texts;
     samples.insert(later.samples.begin(), later.samples.end());
 }

@@ -24,6 +24,9 @@ struct ColumnProfile {
     std::int64_t texts = 0;  ///< Those that can only be text.
     /// The first value with each trait that a message may have to show.
     std::map<ValueShape::Trait, ValueSample> samples{};
+    /// Whether any part stores it as a column of its own, and any in its map of rare values.
+    bool isStoredAlone = false;
+    bool isStoredInMap = false;
 
     void add(const ValueShape& value, std::string_view text, std::int64_t line) {
         if ((value.traits & ~shape.traits) != 0) [[unlikely]] {
