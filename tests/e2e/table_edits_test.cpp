@@ -52,6 +52,13 @@ TEST_F(TableEdits, MayBeOfTheTasksOwnTable) {
     EXPECT_EQ(m_project.rows("FROM t"), "7,2024-01-01\n8,2024-01-02");
 }
 
+TEST_F(TableEdits, RunBeforeTheLastStatementOpensItsSources) {
+    m_project.settings("sources: {feed: {path: in.csv}}");
+    m_project.write("in.csv", "v\n1\n");
+    run("into: t, sql: \"COPY (SELECT 2 AS v) TO 'in.csv'; FROM feed\"");
+    EXPECT_EQ(m_project.rows("FROM t"), "2");
+}
+
 TEST_F(TableEdits, KeepTheOrderOfColumns) {
     runDaily("SELECT 'ann' AS name");
     query("ALTER TABLE t ADD COLUMN city TEXT; INSERT INTO t VALUES ('bob', '2024-01-03', 'Boston')");

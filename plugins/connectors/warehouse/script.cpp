@@ -122,9 +122,8 @@ Result<Script> Script::read(std::string_view sql) {
             Statement{std::string(text), findTarget(tokens), findView(tokens)});
         // Without an index, which takes a statement of another kind, no INSERT can update a row.
         script.onlyAddsRows &= isAnyOf(tokens.front(), "insert select from");
-        statement.writes =
+        script.writes |=
             statement.target || tokens.front().is("import") || skip(tokens, "copy from database");
-        script.writes |= statement.writes;
         script.needsEveryTable |= looksAtEveryTable(all);
         mayRollBack |= isAnyOf(all.front(), "begin start");
         if (skip(tokens, "drop schema")) {

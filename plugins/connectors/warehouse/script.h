@@ -18,7 +18,6 @@ struct Script {
         std::string sql;
         std::optional<TableName> target{}; ///< The table that it creates, changes or drops, as it is spelt.
         std::optional<TableName> view{};   ///< Likewise, the view that it replaces, alters or drops.
-        bool writes = false;
     };
 
     std::vector<Statement> statements;

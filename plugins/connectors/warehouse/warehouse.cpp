@@ -25,7 +25,7 @@ public:
     Result<Reader> query(const std::string& sql) override {
         return withTables(sql, [&](const Script& script) -> Result<Reader> {
             const Edits edits = TRY(loadEdits(script));
-            Reader reader = TRY(run(script.statements, script));
+            Reader reader = TRY(run(script));
             if (edits) {
                 TRY(edits->save());
             }
@@ -68,19 +68,24 @@ private:
     // Runs all but the last statement, and hands that to `work`, with the edits of the others still unsaved.
     template <typename Work>
     auto withLastSelect(const std::string& sql, Work work) -> std::invoke_result_t<Work, std::string, Edits> {
-        return withTables(sql, [&](const Script& script) -> std::invoke_result_t<Work, std::string, Edits> {
-            const Script::Statement& last = script.statements.back();
-            if (last.writes) {
-                return invalid(
-                    "the last statement must give the rows, as SELECT does; this one writes a table itself");
-            }
-            Edits edits = TRY(loadEdits(script));
-            if (const Reader reader =
-                    TRY(run(std::span(script.statements).first(script.statements.size() - 1), script))) {
-                TRY(drain(*reader));
-            }
-            return work(last.sql, std::move(edits));
-        });
+        const auto statements = splitSqlStatements(sql);
+        const std::string_view last = statements.empty() ? "" : statements.back();
+        if (TRY(Script::read(last)).writes) {
+            return invalid(
+                "the last statement must give the rows, as SELECT does; this one writes a table itself");
+        }
+        Edits edits;
+        // These run before the last one's sources are opened, since they may write the files.
+        if (statements.size() > 1) {
+            TRY(withTables(sql.substr(0, last.data() - sql.data()),
+                           [&](const Script& script) -> Result<void> {
+                               edits = TRY(loadEdits(script));
+                               TRY(drain(*TRY(run(script))));
+                               return {};
+                           }));
+        }
+        return withTables(
+            last, [&](const Script& script) { return work(script.statements.back().sql, std::move(edits)); });
     }
 
     // Null for a script that writes no table.
@@ -96,10 +101,10 @@ private:
         return edits;
     }
 
-    // Gives the rows of the last statement, if there is one.
-    Result<Reader> run(std::span<const Script::Statement> statements, const Script& script) {
+    // Gives the rows of the last statement.
+    Result<Reader> run(const Script& script) {
         Reader reader;
-        for (const Script::Statement& statement : statements) {
+        for (const Script::Statement& statement : script.statements) {
             if (const Reader earlier = std::exchange(reader, nullptr)) {
                 TRY(drain(*earlier));
             }

@@ -219,9 +219,14 @@ Result<std::string> MergedFiles::link(ParquetScan::Link how, std::span<const std
         }
     }
     std::vector<std::string> names = columnNames();
-    std::ranges::stable_sort(names, {}, [&](const std::string& name) {
-        return std::ranges::find_if(order, [&](auto& listed) { return equalsIgnoringCase(listed, name); });
-    });
+    auto unplaced = names.begin();
+    for (const std::string& listed : order) {
+        const auto found =
+            std::find_if(unplaced, names.end(), [&](auto& name) { return equalsIgnoringCase(listed, name); });
+        if (found != names.end()) {
+            std::rotate(unplaced++, found, found + 1);
+        }
+    }
     for (std::string& name : names) {
         name = standardDialect().quoteName(name);
     }
