@@ -96,6 +96,7 @@ Error Catalog::explain(Error error, const Script& script) const {
         std::ranges::transform(allTables().value_or(std::vector<TableName>()), std::back_inserter(known),
                                shortName);
         const std::string name = shortName(*named);
+        error.kind = Error::Kind::NotFound;
         error.message =
             fmt::format("there is no table or source {}{}", excerpt(name), suggestion(name, known));
     }
