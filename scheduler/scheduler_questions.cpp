@@ -5,7 +5,7 @@ namespace penstock {
 
 Result<PipelinePtr> Scheduler::pipeline(const std::string& name) const {
     const auto entry = m_roster.entries().find(name);
-    const PipelinePtr found = entry != m_roster.entries().end() ? entry->second.pipeline : nullptr;
+    PipelinePtr found = entry != m_roster.entries().end() ? entry->second.pipeline : nullptr;
     auto problems = isDaemon() ? std::vector<Problem>() : m_project.settingsProblems();
     if (!found) {
         std::ranges::copy(m_project.problemsOf(name), std::back_inserter(problems));

@@ -18,8 +18,8 @@ Date awaitedDate(const Attempt& attempt) {
 
 bool anyFileMatches(const std::string& pattern) {
     glob_t found{};
-    const bool matches = ::glob(pattern.c_str(), GLOB_NOSORT | GLOB_BRACE, nullptr, &found) ==
-                         0; // NOLINT(concurrency-mt-unsafe): without GLOB_TILDE it is safe
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): without GLOB_TILDE it is safe
+    const bool matches = ::glob(pattern.c_str(), GLOB_NOSORT | GLOB_BRACE, nullptr, &found) == 0;
     ::globfree(&found);
     return matches;
 }

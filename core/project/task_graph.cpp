@@ -89,7 +89,8 @@ Result<std::vector<TaskSpec>> expandTasks(const Setting& contents) {
         for (const std::string& name : std::set(names.begin(), names.end())) {
             const auto [first, end] =
                 positions.contains(name) ? positions.at(name) : std::pair<std::size_t, std::size_t>();
-            if ((needCount += end - first) > mostNeeds) {
+            needCount += end - first;
+            if (needCount > mostNeeds) {
                 return invalid("a pipeline's tasks may have {} needs in all; put one task between two long "
                                "for_each lists",
                                grouped(mostNeeds));

@@ -60,7 +60,8 @@ Result<std::vector<RunContext>> planBackfill(const Pipeline& pipeline, const Bac
         RunContext run = TRY(pipeline.runByHand({date, request.run.params, request.run.allowed}, now));
         run.byHand = !pipeline.timetable;
         const auto slots = pipeline.timetable ? pipeline.slotsOf(date, mostRuns + 1) : std::vector{run.slot};
-        if ((slotCount += slots.size()) > mostRuns) {
+        slotCount += slots.size();
+        if (slotCount > mostRuns) {
             return tooMany();
         }
         const PastRuns past(request.only == Only::All ? std::vector<RunRecord>() : TRY(runsOf(date)));

@@ -25,9 +25,10 @@ Result<Params> AttemptFiles::readOutputs() const {
         pathExists(output()) ? TRY(readFile(output(), largest).within("$PENSTOCK_OUTPUT")) : "";
     TRY(requirePlainText(text).within("$PENSTOCK_OUTPUT"));
     int number = 0;
-    for (std::string_view line : split(withoutByteOrderMark(text), '\n')) {
+    const std::string lines = replaceAll(replaceAll(withoutByteOrderMark(text), "\r\n", "\n"), "\r", "\n");
+    for (const auto line : split(lines, '\n')) {
         ++number;
-        line.remove_suffix(line.ends_with('\r') ? 1 : 0);
+
         const auto key = line.substr(0, line.find('='));
         if (!key.empty() && key != line &&
             std::ranges::all_of(key, [](char c) { return isWordByte(c) || c == '-'; })) {

@@ -2,10 +2,9 @@
 
 namespace penstock {
 
-void FakeMachine::end(AttemptId id,
-                      Outcome outcome) { // NOLINT(performance-unnecessary-value-param): it may be in `live`
+void FakeMachine::end(const AttemptId& id, Outcome outcome) {
     claims.at(id).result = AttemptResult{outcome};
-    live.erase(id);
+    live.erase(live.find(id));
 }
 
 void FakeMachine::reboot(bool losesClaims) {

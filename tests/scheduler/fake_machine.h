@@ -22,7 +22,7 @@ struct FakeMachine {
     /// Called wherever the scheduler touches the machine, so that it can throw there.
     std::function<void()> onTouch = [] {};
 
-    void end(AttemptId id, Outcome outcome);
+    void end(const AttemptId& id, Outcome outcome);
     /// What was alive vanishes, and with `losesClaims` so does any sign that it began.
     void reboot(bool losesClaims);
 };
