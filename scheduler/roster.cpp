@@ -17,13 +17,18 @@ std::string scheduleOf(const Pipeline& pipeline) {
                             contents["end_date"].text, toJson(contents["calendar"])});
 }
 
-// A changed schedule starts now, unless the old one shows that slots were being missed.
-Instant cursorAfterEdit(const Pipeline& old, Instant cursor, Instant now) {
+// A changed schedule starts now, unless the old one shows that slots were being missed: it then takes over
+// from the first.
+Instant cursorAfterEdit(const Pipeline& old, const Timetable& timetable, Instant cursor, Instant now) {
     const auto missed = old.timetable ? old.timetable->next(cursor) : std::nullopt;
-    if (!missed || *missed > now - grace) {
-        return std::max(cursor, missed ? std::min(now, *missed - 1ms) : now);
+    if (!missed || *missed > now) {
+        return std::max(cursor, now);
     }
-    return std::max(cursor, startOfDay(dateAt(*missed, old.zone), old.zone) - 1ms);
+    // That day keeps its run if the new schedule has it earlier.
+    const Date day = dateAt(*missed, old.zone);
+    const auto last = timetable.last(std::max(cursor, startOfDay(day, old.zone) - 1ms),
+                                     startOfDay(day + 1, old.zone) - 1ms);
+    return std::min(*missed, last.value_or(*missed)) - 1ms;
 }
 
 } // namespace
@@ -40,18 +45,25 @@ Result<void> Roster::load(const Project& project, Instant now) {
     for (const auto& [name, pipeline] : project.pipelines()) {
         records.try_emplace(name);
     }
+    // Where no daemon has seen a file sound, a run may have.
+    for (const std::string& name : project.brokenFiles()) {
+        for (const RunRecord& run : TRY(m_state.runs().list({.pipeline = name, .limit = 1}))) {
+            TRY(restoreLastGood(run.definition, name));
+        }
+    }
     m_entries.clear();
     for (auto& [name, before] : records) {
         Entry entry{before};
         const auto sound = project.pipelines().find(name);
-        const bool isBroken =
-            sound == project.pipelines().end() && !before.removed && !project.problemsOf(name).empty();
+        const bool isBroken = sound == project.pipelines().end() &&
+                              now - before.removed.value_or(now) <= grace &&
+                              !project.problemsOf(name).empty();
         if (sound != project.pipelines().end()) {
             entry.pipeline = sound->second;
-        } else if (isBroken && m_isDaemon && !before.definition.empty()) {
-            entry.pipeline = TRY(m_definitions.restore(before.definition, name));
         } else if (!isBroken) {
             entry.record.removed = before.removed.value_or(now);
+        } else if (PipelinePtr lastGood = TRY(restoreLastGood(before.definition, name)); m_isDaemon) {
+            entry.pipeline = std::move(lastGood);
         }
         if (m_isDaemon && entry.pipeline) {
             TRY(follow(name, entry, now));
@@ -70,6 +82,16 @@ Result<void> Roster::load(const Project& project, Instant now) {
     return {};
 }
 
+// Null if there is no definition.
+Result<PipelinePtr> Roster::restoreLastGood(const std::string& definition, const std::string& name) {
+    PipelinePtr pipeline = definition.empty() ? nullptr : TRY(m_definitions.restore(definition, name));
+    if (pipeline) {
+        m_oldSecrets.insert(pipeline->file->secrets.begin(), pipeline->file->secrets.end());
+        m_oldSecrets.insert(pipeline->project().secrets().begin(), pipeline->project().secrets().end());
+    }
+    return pipeline;
+}
+
 // Brings a pipeline's record in line with its definition.
 Result<void> Roster::follow(const std::string& name, Entry& entry, Instant now) {
     PipelineRecord& record = entry.record;
@@ -77,12 +99,17 @@ Result<void> Roster::follow(const std::string& name, Entry& entry, Instant now) 
     const auto removed = std::exchange(record.removed, std::nullopt);
     if (!pipeline.timetable) {
         record.cursor.reset();
-    } else if (!record.cursor || (removed && now - *removed > grace)) {
+    } else if (!record.cursor) {
+        record.cursor = now;
+    } else if (removed && now - *removed > grace) {
+        const PipelinePtr old = TRY(m_definitions.restore(record.definition, name));
+        TRY(skipUpTo(name, old->timetable.value_or(*pipeline.timetable), *record.cursor, now,
+                     "the pipeline's file was gone"));
         record.cursor = now;
     } else if (record.definition != pipeline.file->fingerprint) {
         const PipelinePtr old = TRY(m_definitions.restore(record.definition, name));
         if (scheduleOf(*old) != scheduleOf(pipeline)) {
-            record.cursor = cursorAfterEdit(*old, *record.cursor, now);
+            record.cursor = cursorAfterEdit(*old, *pipeline.timetable, *record.cursor, now);
         }
     }
     if (std::exchange(record.definition, pipeline.file->fingerprint) != pipeline.file->fingerprint) {
@@ -120,9 +147,15 @@ Result<std::vector<RunContext>> Roster::takeDue(Instant now, const IsHeld& isHel
         TRY(skipUpTo(name, timetable, first - 1ms, isRun ? slot - 1ms : slot,
                      fmt::format("{}, and `missed` is {}", cause, nameOf(pipeline.missed))));
         TRY(moveCursor(name, entry, slot));
-        // The cursor is behind a slot that has run only if the clock, or a backup, went back.
-        if (isRun && !TRY(m_state.runs().hasScheduledRun(name, slot))) {
-            runs.push_back(pipeline.runFor(slot));
+        RunContext run = pipeline.runFor(slot);
+        // The cursor is behind a slot that was scheduled only if the clock went back.
+        if (!isRun || TRY(m_state.runs().hasScheduledRun(name, slot))) {
+            continue;
+        }
+        if (TRY(m_state.runs().isBackfilled(run))) {
+            TRY(skipUpTo(name, timetable, slot - 1ms, slot, "a backfill has its run"));
+        } else {
+            runs.push_back(std::move(run));
         }
     }
     return runs;

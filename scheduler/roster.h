@@ -35,7 +35,11 @@ public:
 
     const std::map<std::string, Entry, std::less<>>& entries() const { return m_entries; }
 
+    /// Those of the last good versions of files that now have mistakes, and so may not show them.
+    const std::set<Secret>& oldSecrets() const { return m_oldSecrets; }
+
 private:
+    Result<PipelinePtr> restoreLastGood(const std::string& definition, const std::string& name);
     Result<void> follow(const std::string& name, Entry& entry, Instant now);
     Result<void> skipUpTo(const std::string& name, const Timetable& timetable, Instant after, Instant until,
                           std::string reason);
@@ -46,6 +50,7 @@ private:
     bool m_isDaemon;
     Instant m_awakeSince;
     std::map<std::string, Entry, std::less<>> m_entries;
+    std::set<Secret> m_oldSecrets;
 };
 
 JsonObject toJson(const SkippedSlots& slots, const TimeZone& zone);

@@ -43,6 +43,9 @@ public:
     /// Whether attempts could start now.
     virtual Result<void> probe() = 0;
 
+    /// From now on these are masked, and kept from the tasks that do not name them.
+    virtual void guardSecrets(const std::set<Secret>& secrets) = 0;
+
     /// Follows the attempt to its end. If it never began, it is started, or without `mayStart` ends as lost.
     virtual Result<void> ensure(const Attempt& attempt, bool mayStart) = 0;
     /// Asks its processes to end, or kills them. It ends once they are all gone.
@@ -53,7 +56,8 @@ public:
     virtual const std::map<AttemptId, EndedAttempt>& ended() const = 0;
     virtual void forget(const AttemptId& id) = 0;
 
-    /// Deletes what a run's tasks left for each other, or all of its files.
+    /// A run's scratch is what its tasks leave for each other, and is among its files.
+    virtual bool hasScratch(RunId run) const = 0;
     virtual void discardScratch(RunId run) = 0;
     virtual void discardFiles(RunId run) = 0;
 };

@@ -14,6 +14,18 @@ bool isMistake(const Error& error) {
            error.kind == Error::Kind::Refused;
 }
 
+bool hasOnlyWaited(const RunRecord& run, const Pipeline& pipeline) {
+    for (std::size_t position = 0; position < run.tasks.size(); ++position) {
+        const TaskRecord& task = run.tasks[position];
+        const bool hasWorked = task.hasLiveAttempt() || (task.started && task.started >= run.started);
+        if ((hasWorked && !Waits::handles(pipeline.tasks()[position])) ||
+            (task.hasLiveAttempt() && task.mark)) {
+            return false;
+        }
+    }
+    return !run.isCancelling;
+}
+
 } // namespace
 
 Scheduler::Scheduler(const Project& project, State& state, Runner& runner, Instant now, Scope scope)
@@ -64,6 +76,8 @@ Result<void> Scheduler::change(Instant now, const std::function<Result<void>()>&
             if (wasStale || m_hasProjectChanged) {
                 TRY(wasStale ? recover(now) : m_roster.load(m_project, now));
                 m_plan.setCapacity(m_project.settings().slots(), m_project.settings().pools());
+                m_runner.guardSecrets(m_project.secrets());
+                m_runner.guardSecrets(m_roster.oldSecrets());
             }
             if (m_hasProjectChanged) {
                 TRY(m_state.journal().addEvent("project", {{"problems", m_project.allProblems().size()}}));
@@ -160,11 +174,41 @@ Result<void> Scheduler::advance(Instant now) {
         }
         const Plan::Actions actions = m_plan.advance(now);
         TRY(record(actions));
-        if (actions.endedRuns.empty() &&
+        const bool hasMadeWay = round < mostRounds && m_queue.waitingCount() > 0 && TRY(makeWay(now));
+        if (!hasMadeWay && actions.endedRuns.empty() &&
             (round >= mostRounds || m_waits.nextWake().value_or(Instant::max()) > now)) {
             return {};
         }
     }
+}
+
+// A run that has done nothing but wait can go back to the queue without overlapping anything. Says whether
+// any did.
+Result<bool> Scheduler::makeWay(Instant now) {
+    for (const auto& [id, awaited] : m_waits.stalledRuns()) {
+        const RunRecord& stalled = m_plan.run(id);
+        const bool waitsForOwnPipeline = awaited.contains(stalled.context.pipeline);
+        if (!m_queue.isInTheWay(stalled, waitsForOwnPipeline, termsOf(stalled.context.pipeline)) ||
+            !hasOnlyWaited(stalled, *m_plan.pipeline(id))) {
+            continue;
+        }
+        RunRecord run = m_plan.remove(id);
+        for (TaskRecord& task : run.tasks) {
+            if (task.hasLiveAttempt()) {
+                m_waits.remove({id, task.name, task.attempts});
+                TRY(m_state.runs().saveAttempt({id, task.name, task.attempts, task.started.value_or(now), now,
+                                                Outcome::Cancelled, "its run made way for another"},
+                                               {}));
+                task = {task.name, TaskState::Waiting, task.attempts, task.earlierAttempts + 1};
+            }
+        }
+        run.state = RunState::Waiting;
+        m_queue.sendBack(run, waitsForOwnPipeline);
+        TRY(m_state.runs().saveAllTasks(run));
+        TRY(saveRun(run));
+        return true;
+    }
+    return false;
 }
 
 Result<void> Scheduler::admit(RunId id, Instant now) {
@@ -283,6 +327,8 @@ Result<void> Scheduler::addToPlan(RunRecord run, PipelinePtr pipeline, Instant n
             }
         }
     }
+    m_runner.guardSecrets(pipeline->file->secrets);
+    m_runner.guardSecrets(pipeline->project().secrets());
     const Durations usual = TRY(m_state.runs().usualDurations(run.context.pipeline));
     m_plan.add(std::move(run), std::move(pipeline), usual, now);
     return {};

@@ -77,6 +77,7 @@ private:
     Result<void> recover(Instant now);
     Result<void> takeUp(RunRecord run, Instant now);
     Result<void> advance(Instant now);
+    Result<bool> makeWay(Instant now);
     Result<void> admit(RunId id, Instant now);
     Result<void> record(const Plan::Actions& actions);
     Result<void> act();

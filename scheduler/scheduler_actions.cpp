@@ -128,8 +128,9 @@ Result<std::size_t> Scheduler::retry(RunId id, const std::string& from, const st
         TRY(failOnAny(m_project.problemsOf(run.context.pipeline)));
         PipelinePtr version = TRY(pipeline(run.context.pipeline));
         TRY(alignRun(run, *version));
-        count = TRY(reopenTasks(run, *version, from));
-        if (count == 0) {
+        count = TRY(reopenTasks(run, *version, from, m_runner.hasScratch(id)));
+        // A run that failed has nothing to run only if the file has lost what failed.
+        if (count == 0 && run.state != RunState::Failed) {
             return {};
         }
         // A task that left the file and came back goes on from its last attempt, whose number is used up.

@@ -151,6 +151,16 @@ std::optional<Instant> Waits::nextWake() const {
     return earliest == Instant::max() ? std::nullopt : std::optional(earliest);
 }
 
+std::map<RunId, std::set<std::string>> Waits::stalledRuns() const {
+    std::map<RunId, std::set<std::string>> runs;
+    for (const auto& [id, wait] : m_waits) {
+        if (wait.due != Instant::min()) {
+            runs[id.run].insert(wait.pipeline);
+        }
+    }
+    return runs;
+}
+
 std::optional<std::string> Waits::whyWaiting(const AttemptId& id) const {
     const auto found = m_waits.find(id);
     return found != m_waits.end() ? std::optional(found->second.subject + found->second.seen) : std::nullopt;

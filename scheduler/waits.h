@@ -19,6 +19,7 @@ public:
 
     void add(const Attempt& attempt);
     void stop(const AttemptId& id);
+    void remove(const AttemptId& id) { m_waits.erase(id); }
     void clear() { m_waits.clear(); }
     /// Says that a run of this pipeline, or a task of one, has changed in the state.
     void notice(const std::string& pipeline);
@@ -26,6 +27,8 @@ public:
     /// Looks at those that are due, and takes out those that are over.
     Result<std::map<AttemptId, AttemptResult>> poll(Instant now);
     std::optional<Instant> nextWake() const;
+    /// The runs that have a wait which was looked at in vain, each with the pipelines that it waits for.
+    std::map<RunId, std::set<std::string>> stalledRuns() const;
     /// With what was last seen.
     std::optional<std::string> whyWaiting(const AttemptId& id) const;
 

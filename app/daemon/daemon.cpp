@@ -37,8 +37,9 @@ void allowManyDescriptors() {
 /// Everything happens on one thread, so an answer from the API shows that the scheduling loop is alive.
 class Daemon {
 public:
-    Daemon(Project project, State state)
-        : m_project(std::move(project)),
+    Daemon(DaemonLocks locks, Project project, State state)
+        : m_locks(std::move(locks)),
+          m_project(std::move(project)),
           m_state(std::move(state)),
           m_launcher(m_project, ownProgram()),
           m_scheduler(m_project, m_state, m_launcher, currentInstant()),
@@ -59,6 +60,10 @@ public:
         m_reloadTimer.start(250ms);
         m_sweepTimer.start(1s);
         m_loop.run();
+        if (hasLostItsFolder()) {
+            return fail("{} was removed or replaced, so this daemon no longer owns the project",
+                        layout.stateFolder().string());
+        }
         discard(layout.endpointFile());
         log::info("stopped; {} left running for the next daemon to adopt",
                   counted(m_scheduler.plan().slots().used, "task"));
@@ -89,7 +94,18 @@ private:
         return replaceFile(layout.endpointFile(), m_server->url(), Durability::Cached);
     }
 
+    // Its locks would then keep no other daemon out.
+    bool hasLostItsFolder() const {
+        std::error_code gone;
+        return !std::filesystem::equivalent(fmt::format("/proc/self/fd/{}", m_locks.ofDaemon.descriptor()),
+                                            daemonLockFile(m_project.settings().layout()), gone);
+    }
+
     void step() {
+        if (hasLostItsFolder()) {
+            m_loop.stop();
+            return;
+        }
         std::ignore = m_scheduler.step(currentInstant());
         afterChange();
     }
@@ -163,6 +179,7 @@ private:
                                            : std::clamp<Duration>(settings.logRetention() / 4, 1s, 10min));
     }
 
+    DaemonLocks m_locks;
     Project m_project;
     State m_state;
     Launcher m_launcher;
@@ -187,13 +204,13 @@ Result<void> runDaemon(const ProjectLayout& layout) {
     std::ignore = std::signal(SIGPIPE, SIG_IGN);
     allowManyDescriptors();
     TRY(requireProject(layout));
-    const DaemonLocks locks = TRY(lockForDaemon(
+    DaemonLocks locks = TRY(lockForDaemon(
         layout, [] { log::info("waiting for the commands that are running pipelines here to end"); }));
     const StopSignals signals = TRY(StopSignals::capture());
     Project project = TRY(Project::load(layout, findExtensions));
     TRY(failOnAny(project.settingsProblems()));
     State state = TRY(State::open(layout.stateFile()));
-    return Daemon(std::move(project), std::move(state)).run(signals);
+    return Daemon(std::move(locks), std::move(project), std::move(state)).run(signals);
 }
 
 } // namespace penstock

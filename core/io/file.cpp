@@ -32,7 +32,10 @@ Result<Descriptor> openFile(const Path& path, int flags) {
 }
 
 Result<std::string> readFile(const Path& path, std::size_t limit) {
-    const Descriptor file = TRY(openFile(path, O_RDONLY));
+    const Descriptor file = TRY(openFile(path, O_RDONLY | O_NONBLOCK));
+    if (struct stat status{}; ::fstat(file.get(), &status) == 0 && S_ISFIFO(status.st_mode)) {
+        return invalid("{} is a pipe, not a file", path.string());
+    }
     std::string bytes;
     std::array<char, 16384> block; // NOLINT(cppcoreguidelines-pro-type-member-init): read() fills it
     while (const auto count = TEMP_FAILURE_RETRY(::read(file.get(), block.data(), block.size()))) {

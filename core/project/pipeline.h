@@ -35,6 +35,7 @@ struct TaskSpec {
     Duration retryDelay{};
     std::optional<Duration> timeout{};
     bool usesOutputs = false;
+    bool givesOutputs = false; ///< As far as the file shows.
 
     const Setting& settings() const { return *entry; }
     bool isCommand() const { return kind == "run"; }

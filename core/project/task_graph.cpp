@@ -83,6 +83,12 @@ Result<std::vector<TaskSpec>> expandTasks(const Setting& contents) {
         }
         positions[entry.key] = {first, tasks.size()};
     }
+    const bool areOutputsUsed = std::ranges::any_of(tasks, &TaskSpec::usesOutputs);
+    for (TaskSpec& task : tasks) {
+        task.givesOutputs =
+            areOutputsUsed ||
+            join(task.settings()["run"].texts(), " ").find("PENSTOCK_OUTPUT") != std::string::npos;
+    }
     std::size_t needCount = 0;
     for (std::size_t task = 0; task < tasks.size(); ++task) {
         const auto names = tasks[task].settings()["needs"].texts();

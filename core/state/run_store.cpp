@@ -189,6 +189,16 @@ Result<bool> RunStore::hasScheduledRun(std::string_view pipeline, Instant slot) 
                 .empty();
 }
 
+Result<bool> RunStore::isBackfilled(const RunContext& run) {
+    return !TRY(selectIntegers(
+                    m_database,
+                    "SELECT id FROM runs INDEXED BY runs_by_date WHERE date = ? AND pipeline = ? AND slot = "
+                    "? "
+                    "AND trigger = 'backfill' AND created >= slot AND state NOT IN ('failed', 'cancelled')",
+                    {formatDate(run.date), run.pipeline, stored(run.slot)}))
+                .empty();
+}
+
 Result<int> RunStore::parallelismOf(std::int64_t backfill) {
     const auto found =
         TRY(selectIntegers(m_database, "SELECT parallel FROM backfills WHERE id = ?", {backfill}));
@@ -200,7 +210,7 @@ Result<std::map<std::string, Duration, std::less<>>> RunStore::usualDurations(st
     std::map<std::string, Duration, std::less<>> durations;
     TRY(m_database.run("SELECT name, avg(max(ended - started, 0)) FROM tasks WHERE state = 'succeeded' AND "
                        "mark IS NULL AND run IN ("
-                       "SELECT id FROM runs INDEXED BY runs_by_pipeline WHERE pipeline = ? AND started IS "
+                       "SELECT id FROM runs INDEXED BY runs_that_ran WHERE pipeline = ? AND started IS "
                        "NOT NULL AND ended IS NOT NULL "
                        "ORDER BY id DESC LIMIT 3) GROUP BY name",
                        {pipeline}, [&](const SqliteRow& row) -> Result<void> {

@@ -46,6 +46,8 @@ public:
     /// The boot in which a live attempt was started, or nothing if that is not known.
     Result<std::string> bootOf(RunId id, std::string_view task);
     Result<bool> hasScheduledRun(std::string_view pipeline, Instant slot);
+    /// Whether a backfill made since the slot came has a run for it that succeeded, or still may.
+    Result<bool> isBackfilled(const RunContext& run);
     /// How many of a backfill's runs may go at once.
     Result<int> parallelismOf(std::int64_t backfill);
     /// The mean time that each task took where it succeeded in the pipeline's last few runs.

@@ -20,6 +20,7 @@ CREATE TABLE runs (
     has_logs   INTEGER NOT NULL DEFAULT 1
 ) STRICT;
 CREATE INDEX runs_by_pipeline ON runs (pipeline, id);
+CREATE INDEX runs_that_ran ON runs (pipeline, id) WHERE started IS NOT NULL AND ended IS NOT NULL;
 CREATE INDEX runs_by_date ON runs (date, pipeline, slot);
 CREATE UNIQUE INDEX one_run_per_slot ON runs (pipeline, slot) WHERE trigger = 'schedule';
 CREATE INDEX runs_by_state ON runs (state, id);

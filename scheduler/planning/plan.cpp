@@ -38,10 +38,11 @@ std::vector<Duration> pathLengthsOf(const std::vector<TaskSpec>& tasks, const Du
 void Plan::setCapacity(int slots, const std::map<std::string, int>& pools) {
     m_slots.size = slots;
     for (auto& [name, pool] : m_pools) {
-        pool.usage.size = Usage().size;
+        pool.isListed = false;
     }
     for (const auto& [name, size] : pools) {
         m_pools[name].usage.size = size;
+        m_pools[name].isListed = true;
     }
 }
 
@@ -51,6 +52,12 @@ void Plan::add(RunRecord record, PipelinePtr pipeline, const Durations& usual, I
     const auto& specs = run.pipeline->tasks();
     const auto& tasks = run.record.tasks;
     const auto isOpen = [&](std::size_t task) { return !hasEnded(tasks[task].state); };
+    // A pool that the settings no longer have keeps the size that the run knew.
+    for (const auto& [name, size] : run.pipeline->project().pools()) {
+        if (Pool& pool = m_pools[name]; !pool.isListed) {
+            pool.usage.size = size;
+        }
+    }
     run.pathLengths = pathLengthsOf(specs, usual);
     std::vector<std::size_t> due;
     for (std::size_t task = 0; task < specs.size(); ++task) {
@@ -200,7 +207,7 @@ std::string Plan::whyWaiting(TaskRef ref) const {
 std::map<std::string, Plan::Usage> Plan::pools() const {
     std::map<std::string, Usage> usages;
     for (const auto& [name, pool] : m_pools) {
-        if (pool.usage.size != Usage().size) {
+        if (pool.isListed || (!name.empty() && pool.usage.used > 0)) {
             usages[name] = pool.usage;
         }
     }

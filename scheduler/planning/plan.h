@@ -33,7 +33,7 @@ public:
     };
     struct Usage {
         int used = 0;
-        int size = INT32_MAX; ///< A pool that the settings no longer have sets no limit.
+        int size = INT32_MAX;
     };
 
     void setCapacity(int slots, const std::map<std::string, int>& pools);
@@ -80,6 +80,7 @@ private:
     struct Pool {
         Usage usage;
         std::set<Turn> ready;
+        bool isListed = false;
     };
 
     const TaskSpec& spec(TaskRef ref) const { return pipeline(ref.run)->tasks()[ref.task]; }

@@ -17,8 +17,7 @@ bool wasHeldBack(const TaskRecord& task) {
            !task.mark;
 }
 
-// A run that succeeds drops its `tmp` tables, so those that the reopened tasks may read are built again.
-void addScratchBuilders(const Pipeline& pipeline, std::vector<std::size_t>& reopened) {
+void addScratchBuilders(const RunRecord& run, const Pipeline& pipeline, std::vector<std::size_t>& reopened) {
     std::set<std::size_t> seen(reopened.begin(), reopened.end());
     for (std::vector open = reopened; !open.empty();) {
         const TaskSpec& task = pipeline.tasks()[open.back()];
@@ -26,7 +25,8 @@ void addScratchBuilders(const Pipeline& pipeline, std::vector<std::size_t>& reop
         for (const auto need : task.needs) {
             if (seen.insert(need).second) {
                 open.push_back(need);
-                if (toLower(pipeline.tasks()[need].settings()["into"].text).starts_with("tmp.")) {
+                if (run.tasks[need].state == TaskState::Succeeded &&
+                    toLower(pipeline.tasks()[need].settings()["into"].text).starts_with("tmp.")) {
                     reopened.push_back(need);
                 }
             }
@@ -61,20 +61,21 @@ Result<void> alignRun(RunRecord& run, const Pipeline& pipeline) {
     return {};
 }
 
-Result<std::size_t> reopenTasks(RunRecord& run, const Pipeline& pipeline, std::string_view from) {
+Result<std::size_t> reopenTasks(RunRecord& run, const Pipeline& pipeline, std::string_view from,
+                                bool hasScratch) {
     std::vector<std::size_t> roots =
         from.empty() ? std::vector<std::size_t>() : TRY(pipeline.tasksNamed(from));
     for (std::size_t task = 0; task < run.tasks.size() && from.empty(); ++task) {
         const TaskState state = run.tasks[task].state;
         // In a run that has ended, a task that is waiting is new in the file.
-        if (state == TaskState::Failed || state == TaskState::Blocked || state == TaskState::Cancelled ||
-            (state == TaskState::Waiting && hasEnded(run.state))) {
+        if (state == TaskState::Failed || state == TaskState::Retrying || state == TaskState::Blocked ||
+            state == TaskState::Cancelled || (state == TaskState::Waiting && hasEnded(run.state))) {
             roots.push_back(task);
         }
     }
     auto reopened = pipeline.withDescendants(std::move(roots));
-    if (run.state == RunState::Succeeded) {
-        addScratchBuilders(pipeline, reopened);
+    if (!hasScratch) {
+        addScratchBuilders(run, pipeline, reopened);
     }
     for (const auto task : reopened) {
         if (run.tasks[task].hasLiveAttempt()) {

@@ -11,9 +11,31 @@ void RunQueue::add(const RunRecord& run, int parallel) {
     group.parallel = parallel;
     if (run.state == RunState::Running) {
         group.running.insert(run.context.id);
-    } else if (group.waiting.emplace(run.context.id, run.trigger).second) {
+    } else if (group.waiting
+                   .emplace(run.context.id, Waiting{run.context.date, run.trigger == Trigger::Schedule &&
+                                                                          run.definition.empty()})
+                   .second) {
         ++m_waitingCount;
     }
+}
+
+bool RunQueue::isInTheWay(const RunRecord& run, bool waitsForOwnPipeline, const Terms& terms) const {
+    const Lane& lane = m_lanes.at(run.context.pipeline);
+    if (roomIn(lane, terms) > 0 || terms.maxRuns == 0) {
+        return false;
+    }
+    const auto mayGo = [&](const auto& other) {
+        return !other.second.isBehindEarlierDates && !isHeld(other.second, lane, terms);
+    };
+    return (run.backfill != 0 && lane.contains(0) && std::ranges::any_of(lane.at(0).waiting, mayGo)) ||
+           (waitsForOwnPipeline && hasDateBefore(lane, run.context.date));
+}
+
+void RunQueue::sendBack(const RunRecord& run, bool waitsForOwnPipeline) {
+    Group& group = m_lanes.at(run.context.pipeline).at(run.backfill);
+    group.running.erase(run.context.id);
+    group.waiting[run.context.id] = {run.context.date, false, waitsForOwnPipeline};
+    ++m_waitingCount;
 }
 
 void RunQueue::remove(const RunRecord& run) {
@@ -33,14 +55,11 @@ std::vector<RunId> RunQueue::admit(const std::function<Terms(const std::string&)
     std::vector<RunId> admitted;
     for (auto lane = m_lanes.begin(); lane != m_lanes.end() && m_waitingCount > 0; ++lane) {
         const Terms terms = termsOf(lane->first);
-        std::int64_t room = terms.maxRuns;
-        for (const auto& [backfill, group] : lane->second) {
-            room -= std::ssize(group.running);
-        }
+        std::int64_t room = roomIn(lane->second, terms);
         for (auto& [backfill, group] : lane->second) {
             for (auto run = group.waiting.begin();
                  run != group.waiting.end() && room > 0 && std::ssize(group.running) < group.parallel;) {
-                if (terms.isPaused && run->second == Trigger::Schedule) {
+                if (isHeld(run->second, lane->second, terms)) {
                     ++run;
                     continue;
                 }
@@ -59,7 +78,7 @@ bool RunQueue::holdsScheduledRun(const std::string& pipeline) const {
     const auto lane = m_lanes.find(pipeline);
     return lane != m_lanes.end() && lane->second.contains(0) &&
            std::ranges::any_of(lane->second.at(0).waiting,
-                               [](const auto& run) { return run.second == Trigger::Schedule; });
+                               [](const auto& run) { return run.second.isNewSlot; });
 }
 
 std::optional<std::string> RunQueue::whyWaiting(const RunRecord& run, const Terms& terms) const {
@@ -72,8 +91,10 @@ std::optional<std::string> RunQueue::whyWaiting(const RunRecord& run, const Term
     if (terms.maxRuns == 0) {
         return fmt::format("the file of {}, which is gone or has mistakes", pipeline);
     }
-    if (terms.isPaused && run.trigger == Trigger::Schedule) {
-        return pipeline + " to be resumed";
+    if (const Waiting& waiting = lane->second.at(run.backfill).waiting.at(run.context.id);
+        isHeld(waiting, lane->second, terms)) {
+        return waiting.isBehindEarlierDates ? "the runs for earlier dates, which it depends on"
+                                            : pipeline + " to be resumed";
     }
     std::vector<std::string> running;
     for (const auto& [backfill, group] : lane->second) {
@@ -85,6 +106,25 @@ std::optional<std::string> RunQueue::whyWaiting(const RunRecord& run, const Term
                            lane->second.at(run.backfill).parallel);
     }
     return fmt::format("run {} to end (max_runs is {})", join(running, " or "), terms.maxRuns);
+}
+
+std::int64_t RunQueue::roomIn(const Lane& lane, const Terms& terms) {
+    std::int64_t room = terms.maxRuns;
+    for (const auto& [backfill, group] : lane) {
+        room -= std::ssize(group.running);
+    }
+    return room;
+}
+
+bool RunQueue::hasDateBefore(const Lane& lane, Date date) {
+    return std::ranges::any_of(lane, [&](const auto& group) {
+        return std::ranges::any_of(group.second.waiting,
+                                   [&](const auto& run) { return run.second.date < date; });
+    });
+}
+
+bool RunQueue::isHeld(const Waiting& run, const Lane& lane, const Terms& terms) {
+    return (terms.isPaused && run.isNewSlot) || (run.isBehindEarlierDates && hasDateBefore(lane, run.date));
 }
 
 } // namespace penstock

@@ -10,6 +10,8 @@
 
 namespace penstock {
 
+constexpr std::size_t largestOutput = 64 << 10;
+
 AttemptFiles::AttemptFiles(const ProjectLayout& layout, const AttemptId& id) {
     // The item of a for_each may hold anything. No task's own name has a `[`.
     const auto item = id.task.find('[');
@@ -18,11 +20,17 @@ AttemptFiles::AttemptFiles(const ProjectLayout& layout, const AttemptId& id) {
     m_stem = layout.runFolder(id.run) / fmt::format("{}.{}", name, id.number);
 }
 
+Result<void> AttemptFiles::reserveOutput() const {
+    const Descriptor file = TRY(openFile(output(), O_WRONLY | O_CREAT));
+    const bool hasRoom =
+        ::fallocate(file.get(), FALLOC_FL_KEEP_SIZE, 0, largestOutput) == 0 || errno == EOPNOTSUPP;
+    return hasRoom ? Result<void>() : fileFailure("write", output());
+}
+
 Result<Params> AttemptFiles::readOutputs() const {
-    constexpr std::size_t largest = 64 << 10;
     Params outputs;
     const std::string text =
-        pathExists(output()) ? TRY(readFile(output(), largest).within("$PENSTOCK_OUTPUT")) : "";
+        pathExists(output()) ? TRY(readFile(output(), largestOutput).within("$PENSTOCK_OUTPUT")) : "";
     TRY(requirePlainText(text).within("$PENSTOCK_OUTPUT"));
     int number = 0;
     const std::string lines = replaceAll(replaceAll(withoutByteOrderMark(text), "\r\n", "\n"), "\r", "\n");

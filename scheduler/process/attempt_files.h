@@ -22,6 +22,8 @@ public:
 
     /// The last line of the log that is not blank, cut short if it is long; or nothing.
     std::string lastLogLine() const;
+    /// Sets room aside, so that a disk that fills while the command works does not cost it its outputs.
+    Result<void> reserveOutput() const;
     /// The `KEY=VALUE` lines of the output file, if there is one.
     Result<Params> readOutputs() const;
     void discardWorkFiles() const;

@@ -72,8 +72,9 @@ Descriptor openProcess(pid_t pid) {
 }
 
 // A shim that was killed leaves its task running, which must not overlap the next attempt.
-void killLeftovers(pid_t shim, const std::string& mark) {
-    for (int round = 0; round < 400 && shim::killSession(shim, mark); ++round) {
+// Its session is known to be its own only if it has just ended.
+void killLeftovers(pid_t session, const std::string& mark) {
+    for (int round = 0; round < 400 && shim::killStrays(session, mark); ++round) {
         std::this_thread::sleep_for(5ms);
     }
 }
@@ -108,10 +109,6 @@ Result<void> Launcher::ensure(const Attempt& attempt, bool mayStart) {
     if (m_live.contains(id) || m_ended.contains(id)) {
         return {};
     }
-    for (const auto* secrets :
-         {&m_project.secrets(), &attempt.pipeline.file->secrets, &attempt.pipeline.project().secrets()}) {
-        m_secrets.insert(secrets->begin(), secrets->end());
-    }
     const Setting& run = attempt.spec().settings()["run"];
     Watched watched{id,
                     {run.isList() ? run.children.front().text
@@ -137,6 +134,8 @@ Result<void> Launcher::start(const Attempt& attempt, Watched watched) {
     const AttemptFiles files(layout(), watched.id);
     if (!attempt.spec().isCommand()) {
         TRY(WorkOrder::of(attempt).write(files.order()));
+    } else if (attempt.spec().givesOutputs) {
+        TRY(files.reserveOutput());
     }
     auto command = attempt.spec().isCommand() ? userCommand(attempt, files, m_secrets)
                                               : workerCommand(attempt, files, m_secrets, m_program);
@@ -177,7 +176,7 @@ Result<void> Launcher::adopt(Watched watched, bool wasWatched) {
         }
         status = TRY(ShimStatus::read(files.status())).value_or(ShimStatus());
         if (status.word.empty() && status.identity.ends_with(m_bootId)) {
-            killLeftovers(status.pid(), wasWatched ? "" : markOf(files));
+            killLeftovers(wasWatched ? status.pid() : 0, markOf(files));
         }
     }
     finish(watched.id, {resultOf(status, files, watched.terms), wasWatched ? std::nullopt : status.time});

@@ -26,11 +26,15 @@ public:
 
     std::string bootId() const override { return m_bootId; }
     Result<void> probe() override;
+    void guardSecrets(const std::set<Secret>& secrets) override {
+        m_secrets.insert(secrets.begin(), secrets.end());
+    }
     Result<void> ensure(const Attempt& attempt, bool mayStart) override;
     void stop(const AttemptId& id, bool kills) override;
     Result<void> collect() override;
     const std::map<AttemptId, EndedAttempt>& ended() const override { return m_ended; }
     void forget(const AttemptId& id) override;
+    bool hasScratch(RunId run) const override { return isFolder(layout().runScratch(run)); }
     void discardScratch(RunId run) override { discard(layout().runScratch(run)); }
     void discardFiles(RunId run) override { discard(layout().runFolder(run)); }
 
@@ -53,7 +57,7 @@ private:
     Path m_program;
     std::string m_bootId;
     Descriptor m_watches;
-    std::set<Secret> m_secrets; ///< The project's, and those of every definition that has run.
+    std::set<Secret> m_secrets;
     std::map<AttemptId, Watched> m_live;
     std::map<AttemptId, EndedAttempt> m_ended;
 };

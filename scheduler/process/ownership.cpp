@@ -45,6 +45,10 @@ Result<FileLock> acquireOrWait(const Path& path, const std::function<void()>& on
 
 } // namespace
 
+Path daemonLockFile(const ProjectLayout& layout) {
+    return layout.locksFolder() / daemonLock;
+}
+
 Result<DaemonLocks> lockForDaemon(const ProjectLayout& layout, const std::function<void()>& onWait) {
     const Path path = TRY(lockFile(layout, daemonLock));
     auto lock = TRY(FileLock::tryAcquire(path));

@@ -15,6 +15,8 @@ struct DaemonLocks {
     FileLock ofProject;
 };
 
+Path daemonLockFile(const ProjectLayout& layout);
+
 /// Refuses if there is a daemon. Waits for commands that are running pipelines, calling `onWait` first.
 Result<DaemonLocks> lockForDaemon(const ProjectLayout& layout, const std::function<void()>& onWait);
 

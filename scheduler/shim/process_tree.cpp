@@ -89,13 +89,12 @@ void signalDescendants(int signal) {
     }
 }
 
-bool killSession(pid_t session, std::string_view variable) {
-    const auto sessions = processesBy(sessionField);
+bool killStrays(pid_t session, std::string_view variable) {
     bool hasKilled = false;
-    for (auto [member, end] = sessions.equal_range(std::to_string(session)); member != end; ++member) {
-        const std::string& pid = member->second;
-        if (statField(pid, stateField) != "Z" &&
-            (variable.empty() || readProcFile(pid + "/environ").find(variable) != std::string::npos)) {
+    for (const auto& [itsSession, pid] : processesBy(sessionField)) {
+        const bool isStray = (session != 0 && itsSession == std::to_string(session)) ||
+                             readProcFile(pid + "/environ").find(variable) != std::string::npos;
+        if (isStray && statField(pid, stateField) != "Z" && std::stoi(pid) != ::getpid()) {
             hasKilled |= ::kill(std::stoi(pid), SIGKILL) == 0;
         }
     }

@@ -17,9 +17,9 @@ std::string identityOf(pid_t pid);
 
 /// Signals every process below this one.
 void signalDescendants(int signal);
-/// Kills each process of a session that has this entry in its environment, or any if it is empty. Says
-/// whether there was one.
-bool killSession(pid_t session, std::string_view variable);
+/// Kills each process that is in this session (0 for none) or has this entry in its environment. Says whether
+/// there was one.
+bool killStrays(pid_t session, std::string_view variable);
 
 /// Makes a file appear with its contents in one step, unless it exists. Gives its descriptor, or -1 with
 /// errno set.

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <random>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <thread>
 
 namespace penstock {
@@ -70,6 +71,28 @@ TEST_F(Daemon, ReloadsEditsAndKeepsTheLastGoodVersion) {
     EXPECT_THAT(m_project.call({"run", "p"}).err, HasSubstr("using the last good version"));
 }
 
+TEST_F(Daemon, GuardsTheSecretsOfAFileThatIsBroken) {
+    const ProcessOptions options{.environment = {{"FEED", "hunter2"}}};
+    m_project.pipeline("owner", "tasks: {a: {run: 'true', env: {X: {env: FEED}}}}");
+    m_project.pipeline("other", "tasks: {a: {run: 'echo \"[$FEED]\"'}}");
+    m_project.ok({"run", "owner"}, options);
+    m_project.pipeline("owner", "tasks: [");
+    m_project.ok({"run", "other"}, options);
+    EXPECT_EQ(m_project.ok({"logs", "other", "a"}), "[]");
+    const TestDaemon daemon(m_project, options);
+    m_project.ok({"run", "other"});
+    EXPECT_EQ(m_project.ok({"logs", "other", "a"}), "[]");
+}
+
+TEST_F(Daemon, IsNotHeldUpByAPipeAndStopsWithoutItsFolder) {
+    m_project.pipeline("p", "tasks: {a: {run: 'true'}}");
+    start();
+    ASSERT_EQ(::mkfifo((m_project.path() / "pipelines/f.yaml").c_str(), 0600), 0);
+    awaitLog("is a pipe, not a file");
+    discard(m_project.path() / ".penstock");
+    EXPECT_THAT(m_daemon->process().wait().err, HasSubstr("no longer owns the project"));
+}
+
 TEST_F(Daemon, AdoptsTasksWithTheirStatusAndWholeLog) {
     m_project.pipeline("p",
                        fmt::format("tasks: {{a: {{run: 'echo before; {}; echo after; exit 7'}}}}", untilGo));
@@ -97,11 +120,9 @@ TEST_F(Daemon, AdoptsTasksWithTheirStatusAndWholeLog) {
 }
 
 TEST_F(Daemon, RetriesALostAttemptOnlyOnceItsProcessesAreGone) {
-    m_project.pipeline(
-        "p",
-        fmt::format(
-            "tasks: {{a: {{retries: 1, run: 'test $PENSTOCK_ATTEMPT = 2 && exit; echo $PPID > shim; {}'}}}}",
-            untilGo));
+    m_project.pipeline("p", fmt::format("tasks: {{a: {{retries: 1, run: 'test $PENSTOCK_ATTEMPT = 2 && exit; "
+                                        "echo $PPID > shim; setsid sleep 60 & echo $! > stray; {}'}}}}",
+                                        untilGo));
     start();
     m_project.ok({"trigger", "p"});
     const pid_t task = m_project.awaitPid("pid");
@@ -109,7 +130,7 @@ TEST_F(Daemon, RetriesALostAttemptOnlyOnceItsProcessesAreGone) {
     ::kill(m_project.awaitPid("shim"), SIGKILL);
     EXPECT_EQ(at(start().awaitRun(1), "/state"), "succeeded");
     EXPECT_EQ(at(m_daemon->get("/runs/1/tasks/a"), "/history/0/outcome"), "lost");
-    EXPECT_FALSE(isAlive(task));
+    EXPECT_FALSE(isAlive(task) || isAlive(m_project.awaitPid("stray")));
 }
 
 TEST_F(Daemon, TakesNoOtherProcessWithTheSameIdForItsTask) {

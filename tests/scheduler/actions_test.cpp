@@ -41,6 +41,7 @@ TEST_F(Actions, RetryFromATaskRunsAllAfterItAndRebuildsScratchTables) {
     EXPECT_THAT(errorOf(scheduler->retry(1, "a", {}, actor())).message, HasSubstr("a is still at work"));
     finishAll();
     EXPECT_EQ(must(scheduler->retry(1, "", {}, actor())), 0);
+    must(scheduler->mark(1, "b", TaskState::Failed, "wrong", actor()));
     must(scheduler->retry(1, "b", {}, actor()));
     EXPECT_EQ(finishAll(), "1:step 1:b 1:c");
 }
@@ -105,6 +106,38 @@ TEST_F(Actions, BackfillYieldsToOtherRuns) {
     pass(6h);
     trigger("q");
     EXPECT_EQ(finishAll(), "1:a 4:a 1:b 3:a 3:b 2:a 2:b");
+}
+
+TEST_F(Actions, ABackfillThatOnlyWaitsMakesWayForTheSchedule) {
+    files.write("2024-05-01", "");
+    start("schedule: 0 6 * * *\ntasks: {w: {wait: {file: '{{ date }}'}}, a: {needs: w, run: x}}");
+    must(scheduler->backfill("p", {april(1, 1)}, actor()));
+    pass(6h);
+    EXPECT_EQ(states(1) + ", " + live(), "waiting w:waiting a:waiting, 2:a");
+    files.write("2024-04-01", "");
+    EXPECT_EQ(finishAll(), "2:a 1:a");
+}
+
+TEST_F(Actions, ARunThatWaitsForItsOwnPipelineMakesWayForEarlierDates) {
+    start("tasks: {w: {wait: {pipeline: p, offset: -1d}}, a: {needs: w, run: x}}");
+    trigger("p", {Date(2024, 4, 3)});
+    must(scheduler->backfill("p", {april(1, 2)}, actor()));
+    pass(1h);
+    EXPECT_EQ(scheduler->whyWaiting(must(state.runs().find(1))),
+              "the runs for earlier dates, which it depends on");
+    must(scheduler->mark(2, "w", TaskState::Succeeded, "the first date", actor()));
+    EXPECT_EQ(finishAll(), "2:a 3:a 1:a");
+}
+
+TEST_F(Actions, RetryWorksWhilePausedAndCutsADelayShort) {
+    start("schedule: 0 * * * *\ntasks: {a: {run: x, retries: 1, retry_delay: 9h}}");
+    pass(1h);
+    finish("1:a", Outcome::Refused);
+    must(scheduler->setPaused("p", true, actor()));
+    must(scheduler->retry(1, "", {}, actor()));
+    finish("1:a", Outcome::Failed);
+    must(scheduler->retry(1, "", {}, actor()));
+    EXPECT_EQ(live(), "1:a");
 }
 
 TEST_F(Actions, BackfillRunsInParallelWhilePausedUntilCancelled) {

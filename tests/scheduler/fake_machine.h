@@ -16,6 +16,7 @@ struct FakeMachine {
 
     std::map<AttemptId, Claim> claims;
     std::set<AttemptId> live;
+    std::set<RunId> runsWithoutScratch;
     int boots = 0;
     bool isDiskFull = false;
     std::function<void(const Attempt&)> onStart = [](const Attempt&) {};
@@ -34,12 +35,14 @@ public:
 
     std::string bootId() const override;
     Result<void> probe() override { return m_machine.isDiskFull ? fail("the disk is full") : Result<void>(); }
+    void guardSecrets(const std::set<Secret>& /*secrets*/) override {}
     Result<void> ensure(const Attempt& attempt, bool mayStart) override;
     void stop(const AttemptId& id, bool kills) override;
     Result<void> collect() override;
     const std::map<AttemptId, EndedAttempt>& ended() const override { return m_ended; }
     void forget(const AttemptId& id) override;
-    void discardScratch(RunId /*run*/) override {}
+    bool hasScratch(RunId run) const override { return !m_machine.runsWithoutScratch.contains(run); }
+    void discardScratch(RunId run) override { m_machine.runsWithoutScratch.insert(run); }
     void discardFiles(RunId run) override;
 
 private:

@@ -35,7 +35,8 @@ protected:
         }
         std::string work = task % 2 == 0 ? "run: x, pool: small" : "run: x";
         if (pipeline > 0 && oneIn(5)) {
-            work = fmt::format("wait: {{pipeline: p{}}}, timeout: 10m", pipeline - 1);
+            work = oneIn(2) ? fmt::format("wait: {{pipeline: p{}}}, timeout: 10m", pipeline - 1)
+                            : fmt::format("wait: {{pipeline: p{}, offset: -1d}}, timeout: 10m", pipeline);
         } else if (oneIn(8)) {
             work += ", for_each: {n: [1, 2]}";
         }
@@ -201,7 +202,7 @@ protected:
         }
         for (const SkippedSlots& range :
              static_cast<Missed>(pipeline) == Missed::All ? skipped : std::vector<SkippedSlots>()) {
-            ASSERT_EQ(range.reason, "the pipeline was paused");
+            ASSERT_THAT(range.reason, testing::AnyOf("the pipeline was paused", "a backfill has its run"));
         }
     }
 

@@ -108,6 +108,43 @@ TEST_F(Slots, OfABrokenFileGoOnWithItsLastGoodVersionOverARestart) {
     EXPECT_EQ(history("p.jd"), "01");
 }
 
+TEST_F(Slots, GoOnWhenAFileComesBackBrokenAndAreRecordedWhileItIsGone) {
+    const std::string sound = "schedule: 0 * * * *\nmissed: all\ntasks: {a: {run: x}}";
+    start(sound);
+    discard(files.path() / "pipelines/p.yaml");
+    reload();
+    files.pipeline("p", "tasks: [");
+    reload();
+    beDownFor(1h);
+    discard(files.path() / "pipelines/p.yaml");
+    reload();
+    pass(2h);
+    files.pipeline("p", sound);
+    reload();
+    EXPECT_EQ(history(), "01 skipped 02-03 (2)");
+}
+
+TEST_F(Slots, ThatABackfillRanAreNotCaughtUp) {
+    startHourly("missed: all");
+    now += 2h;
+    scheduler = std::make_unique<Scheduler>(project.value(), state, *runner, now,
+                                            [](const RunRecord&) { return false; });
+    must(scheduler->backfill("p", {.dates = {Date(2024, 5, 1), Date(2024, 5, 1)}, .only = Only::Missing},
+                             actor()));
+    finishAll();
+    beDownFor(1h);
+    EXPECT_EQ(history(), "00 01 02 03 skipped 01-01 (1) skipped 02-02 (1)");
+}
+
+TEST_F(Slots, MissedBeforeAnEditFollowTheNewSchedule) {
+    files.pipeline("q", "schedule: 0 6 * * *\nmissed: all\ntasks: {a: {run: x}}");
+    start("schedule: 0 6 * * *\nmissed: all\ntasks: {a: {run: x}}");
+    files.pipeline("p", "schedule: 0 5 * * *\nmissed: all\ntasks: {a: {run: x}}");
+    files.pipeline("q", "schedule: 0 * * * *\nmissed: all\ntasks: {a: {run: x}}");
+    beDownFor(7h);
+    EXPECT_EQ(history() + ", " + history("q"), "05, 06 07");
+}
+
 TEST_F(Slots, AreForgottenAfterTheirRetentionButForTheNewest) {
     start("schedule: 0 * * * *\nend_date: 2024-05-01\nmissed: all\ntasks: {a: {run: x}}",
           "retention: {history: 2d}");

@@ -58,6 +58,11 @@ TEST_F(Tasks, OfAFullPoolHoldUpNoOthers) {
     files.settings("slots: 4\npools: {hive: 2}");
     reload();
     EXPECT_EQ(live(), "1:big[1] 1:big[2] 1:small");
+    files.settings("slots: 4\npools: {renamed: 2}");
+    reload();
+    restart();
+    settle();
+    EXPECT_EQ(live(), "1:big[1] 1:big[2] 1:small");
 }
 
 TEST_F(Tasks, WaitForAFileWithoutASlot) {

@@ -25,8 +25,13 @@ Result<void> cancelCommand(const Options& options) {
         return std::nullopt;
     };
     const auto run = TRY(findUnfinished());
-    if (run && !client->isDaemon() && run->as_object().contains("attached") &&
-        interruptHolder(options.target.layout, stringAt(*run, "pipeline"))) {
+    const bool isAttached = run && !client->isDaemon() && run->as_object().contains("attached");
+    if (isAttached && options.run != 0 && run->as_object().contains("backfill")) {
+        return refuse(
+            "without a daemon, a backfill can only be cancelled whole: penstock cancel --backfill {}",
+            toText(run->at("backfill")));
+    }
+    if (isAttached && interruptHolder(options.target.layout, stringAt(*run, "pipeline"))) {
         printNote("asked the command that is running it to stop\n");
     } else {
         if (run) {

@@ -16,8 +16,13 @@ Result<void> printOutcome(const Json& run, const Options& options) {
 // Takes on the pipeline of the run that the options name.
 Result<std::unique_ptr<Client>> openForRun(const Options& options, const Client::Scope& scope) {
     auto client = TRY(Client::open(options.target, Client::Purpose::Write));
-    TRY(client->takeOn(
-        stringAt(TRY(client->get({"runs", std::to_string(options.run), "progress"})), "pipeline"), scope));
+    const Json run = TRY(client->get({"runs", std::to_string(options.run), "progress"}));
+    if (!client->isDaemon() && run.as_object().contains("attached") &&
+        !run.as_object().contains("cancelling")) {
+        return refuse("another command is running run {}, and without a daemon it can only be cancelled",
+                      options.run);
+    }
+    TRY(client->takeOn(stringAt(run, "pipeline"), scope));
     return client;
 }
 
@@ -59,8 +64,9 @@ Result<void> retryCommand(const Options& options) {
     const StopSignals signals = TRY(captureInterrupts());
     const Json reopened = TRY(client->post({"runs", std::to_string(options.run), "retry"}, body));
     if (reopened.at("reopened") == 0) {
-        printNote(fmt::format("nothing in run {} has failed; --from TASK runs a task again all the same\n",
-                              options.run));
+        printNote(fmt::format(
+            "run {} has no failed task to run again; --from TASK runs a task again all the same\n",
+            options.run));
     }
     return options.waits == false ? printRun(reopened, options)
                                   : printOutcome(TRY(followRun(*client, reopened, signals)), options);

@@ -39,6 +39,13 @@ Result<void> logsCommand(const Options& options) {
             TRY(printRest(*client, path, attempt, printed[attempt]));
         }
         if (options.follow && !hasEnded(state)) {
+            if (!client->isDaemon() &&
+                !TRY(client->get({"runs", run, "progress"})).as_object().contains("attached") &&
+                !TRY(client->get(path)).as_object().contains("ended")) {
+                return fail(Error::Kind::Unreachable,
+                            "no daemon is running, so the end of {} will not be seen until one is",
+                            options.task);
+            }
             TRY(client->pass(Duration(100)));
             continue;
         }
