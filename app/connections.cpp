@@ -32,8 +32,9 @@ Result<Connection*> Connections::open(const std::string& name) {
         return connection.get();
     }
     const ProjectLayout& layout = m_project.layout();
+    Setting settings = TRY(m_project.connection(name));
     ConnectionContext context{.name = name,
-                              .settings = TRY(m_project.connection(name)),
+                              .settings = std::move(settings),
                               .projectFolder = layout.folder,
                               .stateFolder = layout.stateFolder(),
                               .runFolder = m_runFolder,

@@ -21,8 +21,8 @@ Answer listTokens(const Call& call) {
 }
 
 Answer addToken(const Call& call) {
-    const TokenRecord token{call.body["name"].text, TRY(choice<Role>("role", call.body["role"].text)),
-                            call.actor.now};
+    const Role role = TRY(choice<Role>("role", call.body["role"].text));
+    const TokenRecord token{call.body["name"].text, role, call.actor.now};
     constexpr std::size_t longest = 100;
     if (token.name.size() > longest || printable(token.name) != token.name || token.name == "owner") {
         return invalid("a token's name is at most {} printable bytes, and not \"owner\"", longest);

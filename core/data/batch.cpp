@@ -9,7 +9,8 @@ namespace penstock {
 Result<std::vector<Column>> columnsOf(const ArrowSchema& schema) {
     std::vector<Column> columns;
     for (const ArrowSchema* child : std::span(schema.children, schema.n_children)) {
-        columns.push_back({child->name, TRY(ValueCodec::forType(*child))});
+        ValueCodec codec = TRY(ValueCodec::forType(*child));
+        columns.push_back({child->name, std::move(codec)});
     }
     return columns;
 }

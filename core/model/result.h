@@ -78,7 +78,8 @@ T takeValue(Result<T>& result) {
 
 } // namespace penstock
 
-/// Gives the value of a Result, or returns its error from the enclosing function.
+/// Gives the value of a Result, or returns its error from the enclosing function. Keep it out of a braced
+/// initialiser after a member that owns something: g++ 12 would not destroy that member.
 #define TRY(...)                                                                                             \
     ({                                                                                                       \
         auto triedResult = (__VA_ARGS__);                                                                    \

@@ -59,9 +59,10 @@ std::string PipelineFile::stored() const {
 Result<std::shared_ptr<const PipelineFile>>
 PipelineFile::restore(std::string_view stored, std::shared_ptr<const ProjectSettings> project) {
     const Setting record = settingFromJson(TRY(parseJson(stored)));
-    auto file = std::make_shared<PipelineFile>(
-        PipelineFile{record["name"].text, record["contents"], std::move(project),
-                     TRY(Secret::allFrom(record["secrets"])), penstock::fingerprint(stored)});
+    auto secrets = TRY(Secret::allFrom(record["secrets"]));
+    auto file = std::make_shared<PipelineFile>(PipelineFile{record["name"].text, record["contents"],
+                                                            std::move(project), std::move(secrets),
+                                                            penstock::fingerprint(stored)});
     file->tasks = TRY(expandTasks(file->contents));
     return file;
 }

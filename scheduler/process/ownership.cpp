@@ -64,7 +64,8 @@ Result<DaemonLocks> lockForDaemon(const ProjectLayout& layout, const std::functi
     }
     noteHolder(path);
     discard(layout.endpointFile());
-    return DaemonLocks{std::move(*lock), TRY(acquireOrWait(TRY(lockFile(layout, projectLock)), onWait))};
+    FileLock ofProject = TRY(acquireOrWait(TRY(lockFile(layout, projectLock)), onWait));
+    return DaemonLocks{std::move(*lock), std::move(ofProject)};
 }
 
 Result<std::optional<FileLock>> lockAgainstDaemon(const ProjectLayout& layout) {

@@ -80,10 +80,9 @@ stageRows(const std::string& select, TableFolders::Replacement replacement, std:
         replacement.fromVersion = read->versionOf(replacement.partition);
     }
 
-    LeafRows rows{{},
-                  TRY(database.describe(select)),
-                  replacement.partition,
-                  {.partitionColumns = replacement.partitionColumns}};
+    auto columns = TRY(database.describe(select));
+    LeafRows rows{
+        {}, std::move(columns), replacement.partition, {.partitionColumns = replacement.partitionColumns}};
     rows.from = fmt::format("({}\n) {}", select, partitionGuard(rows.partition, rows.columns));
     if (replacement.run) {
         rows.note.run = replacement.run->stamp();

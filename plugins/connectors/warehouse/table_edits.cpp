@@ -83,8 +83,8 @@ Result<std::vector<TableFolders::Change>> TableEdits::writeDrafts() {
     }
     for (const auto& [dropped, version] : versions) {
         TableFolders& folders = m_catalog.foldersOf(dropped);
-        changes.push_back(
-            {&folders, {.table = dropped, .fromVersion = version}, TRY(folders.newScratchPath())});
+        Path emptyDraft = TRY(folders.newScratchPath());
+        changes.push_back({&folders, {.table = dropped, .fromVersion = version}, std::move(emptyDraft)});
     }
     return changes;
 }

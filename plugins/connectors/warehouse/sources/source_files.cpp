@@ -136,7 +136,8 @@ public:
         }
         // `**` can match both a folder and what is in it.
         if (m_seen.insert(path).second) {
-            m_files.push_back({path, nameOf(path), TRY(fileIdentity(path)), partitionOf(folders)});
+            std::string identity = TRY(fileIdentity(path));
+            m_files.push_back({path, nameOf(path), std::move(identity), partitionOf(folders)});
         }
         return {};
     }

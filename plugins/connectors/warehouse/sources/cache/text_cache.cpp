@@ -73,7 +73,8 @@ Result<CachedText> TextCache::get(const SourceFile& file) {
         return CachedText{entry, std::move(*profile)};
     }
     drop(entry);
-    return CachedText{entry, TRY(convert(file, entry)), true};
+    FileProfile converted = TRY(convert(file, entry));
+    return CachedText{entry, std::move(converted), true};
 }
 
 Result<void> TextCache::prepareToConvert() {

@@ -119,9 +119,9 @@ TextConverter::TextConverter(SourceFormat format, const SourceSettings& settings
 
 Result<FileProfile> TextConverter::convert(const SourceFile& file, const Path& folder) {
     TextInput input = TRY(TextInput::open(file, m_settings.encoding, m_stop));
-    Job job{file, folder,
-            TRY(m_format == SourceFormat::Csv ? openCsv(std::move(input), file, m_settings)
-                                              : openJsonl(std::move(input), m_settings))};
+    auto reader = TRY(m_format == SourceFormat::Csv ? openCsv(std::move(input), file, m_settings)
+                                                    : openJsonl(std::move(input), m_settings));
+    Job job{file, folder, std::move(reader)};
     work(job, 0);
     FileProfile profile;
     profile.hasSemicolons = job.reader->hasSemicolons();
