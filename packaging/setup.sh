@@ -6,7 +6,7 @@ build_packages=(
     libcctz-dev libcli11-dev libexpected-dev libhiredis-dev libsimdjson-dev libspdlog-dev libsqlite3-dev
     libssl-dev libxxhash-dev libyaml-cpp-dev zlib1g-dev
 )
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev redis-server curl openssl)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev redis-server curl openssl procps)
 lint_packages=(git clang-format-22 clang-tidy-22 shellcheck)
 
 duckdb_version=1.4.4

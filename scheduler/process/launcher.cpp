@@ -6,10 +6,7 @@
 #include "scheduler/shim/process_tree.h"
 #include "scheduler/shim/protocol.h"
 
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/epoll.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <thread>
@@ -19,53 +16,6 @@ namespace penstock {
 namespace {
 
 using namespace std::chrono_literals;
-
-std::vector<char*> pointersTo(std::vector<std::string>& texts) {
-    std::vector<char*> pointers(texts.size() + 1);
-    std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
-    return pointers;
-}
-
-// Secrets travel in memory: arguments and environments can be read by other processes, and files stay behind.
-Result<Descriptor> secretsInMemory(std::span<const std::string> secrets) {
-    Descriptor memory(::memfd_create("secrets", MFD_CLOEXEC));
-    if (!memory) {
-        return fileFailure("create", "a file in memory");
-    }
-    for (const std::string& secret : secrets) {
-        TRY(writeAll(memory.get(), {secret.c_str(), secret.size() + 1}, "a file in memory"));
-    }
-    ::lseek(memory.get(), 0, SEEK_SET);
-    return memory;
-}
-
-// Gives the errno.
-int spawnShim(Command command, const Path& folder, int secrets, pid_t& pid) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, secrets, shim::secretsDescriptor);
-    posix_spawn_file_actions_addclosefrom_np(&actions, shim::secretsDescriptor + 1);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDWR, 0);
-    posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDERR_FILENO);
-    posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-
-    // In a session of its own it hears of Ctrl-C from its owner only. Signals wait until it is ready for
-    // them.
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
-    sigset_t all;
-    sigfillset(&all);
-    posix_spawnattr_setsigmask(&attributes, &all);
-
-    const int error =
-        ::posix_spawn(&pid, command.arguments[0].c_str(), &actions, &attributes,
-                      pointersTo(command.arguments).data(), pointersTo(command.environment).data());
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return error;
-}
 
 Descriptor openProcess(pid_t pid) {
     return Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)));
@@ -84,6 +34,7 @@ void killLeftovers(pid_t session, const std::string& mark) {
 Launcher::Launcher(const Project& project, Path program)
     : m_project(project),
       m_program(std::move(program)),
+      m_shims(m_program.parent_path() / "penstock-shim", layout().folder),
       m_bootId(shim::bootId()),
       m_watches(::epoll_create1(EPOLL_CLOEXEC)) {}
 
@@ -143,21 +94,11 @@ Result<void> Launcher::start(const Attempt& attempt, Watched watched) {
         finish(watched.id, {{Outcome::Failed, {command.error().message}}});
         return {};
     }
-    const Path shim = m_program.parent_path() / "penstock-shim";
-    command->arguments.insert(command->arguments.begin(),
-                              {shim, files.status(), files.log(),
-                               std::to_string(watched.terms.timeout.value_or(0ms).count()),
-                               std::to_string(attempt.pipeline.project().largestLogBytes()),
-                               std::to_string(watched.isAttached ? ::getpid() : 0)});
-    const Descriptor secrets = TRY(secretsInMemory(secretTexts(m_secrets, layout().folder)));
-    if (const int error = spawnShim(std::move(*command), layout().folder, secrets.get(), watched.child);
-        error == E2BIG) {
-        finish(watched.id,
-               {{Outcome::Failed, {"its arguments or environment are longer than the system allows"}}});
-        return {};
-    } else if (error != 0) {
-        return fileFailure("start", shim, error);
-    }
+    auto secrets = secretTexts(m_secrets, layout().folder);
+    watched.child = TRY(
+        m_shims.start({files.status(), files.log(), watched.terms.timeout.value_or(0ms).count(),
+                       attempt.pipeline.project().largestLogBytes(), watched.isAttached ? ::getpid() : 0,
+                       std::move(command->arguments), std::move(command->environment), std::move(secrets)}));
     watched.shim = openProcess(watched.child);
     return watch(std::move(watched));
 }
@@ -245,6 +186,9 @@ void Launcher::finish(const AttemptId& id, EndedAttempt ended) {
 void Launcher::forget(const AttemptId& id) {
     AttemptFiles(layout(), id).discardWorkFiles();
     m_ended.erase(id);
+    if (m_live.empty()) {
+        m_shims.rest();
+    }
 }
 
 } // namespace penstock

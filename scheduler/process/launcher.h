@@ -3,6 +3,7 @@
 #include "core/project/project.h"
 #include "scheduler/process/attempt_ending.h"
 #include "scheduler/process/command.h"
+#include "scheduler/process/shim_starter.h"
 
 namespace penstock {
 
@@ -55,6 +56,7 @@ private:
 
     const Project& m_project;
     Path m_program;
+    ShimStarter m_shims;
     std::string m_bootId;
     Descriptor m_watches;
     std::set<Secret> m_secrets;

@@ -1,5 +1,6 @@
 #include "scheduler/shim/attempt_log.h"
 
+#include <cerrno>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -45,7 +46,8 @@ void AttemptLog::finish() {
 void AttemptLog::flush() {
     while (!m_unwritten.empty()) {
         m_file = m_file >= 0 ? m_file : ::open(m_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-        const auto count = ::write(m_file, m_unwritten.data(), m_unwritten.size());
+        const auto count = m_file < 0 ? -1 : ::write(m_file, m_unwritten.data(), m_unwritten.size());
+        m_isDiskFull = count < 0 && (errno == ENOSPC || errno == EDQUOT);
         if (count <= 0) {
             return;
         }

@@ -14,16 +14,19 @@ public:
 
     void write(std::string_view text) { add(m_mask.push(text)); }
     void finish();
+    /// Tries again to write what is held.
+    void flush();
+    bool isWaitingForRoom() const { return m_isDiskFull; }
 
 private:
     void add(std::string_view text);
-    void flush();
 
     const char* m_path;
     SecretMask m_mask;
     std::size_t m_tailLimit;
     std::size_t m_room; ///< Left for the start.
     int m_file = -1;
+    bool m_isDiskFull = false;
     std::string m_unwritten;
     std::string m_tail;
     std::uint64_t m_dropped = 0;

@@ -7,9 +7,12 @@
 #include <csignal>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <tuple>
 #include <unistd.h>
@@ -20,7 +23,6 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr int commandAt = 6;
 constexpr auto timeForLeftovers = 2s; // Such as the `tee` in `> >(tee file)`.
 constexpr auto timeToCleanUp = 5s;    // Between SIGTERM and SIGKILL.
 constexpr auto timeBetweenKills = 50ms;
@@ -29,17 +31,12 @@ std::string endingLine(std::string_view word, int number = 0) {
     return std::string(word) + " " + std::to_string(number);
 }
 
-std::vector<std::string> readSecrets() {
-    std::vector<std::string> secrets(1);
-    for (const char c : readToEnd(secretsDescriptor)) {
-        if (c == '\0') {
-            secrets.emplace_back();
-        } else {
-            secrets.back() += c;
-        }
-    }
-    ::close(secretsDescriptor);
-    return secrets;
+// Gives 0 for none, and for a child's ending, which only has to wake the loop.
+int takeSignal(int signals) {
+    signalfd_siginfo signal{};
+    return ::read(signals, &signal, sizeof signal) > 0 && signal.ssi_signo != SIGCHLD
+               ? static_cast<int>(signal.ssi_signo)
+               : 0;
 }
 
 class Attempt {
@@ -48,7 +45,7 @@ public:
 
     /// Returns the word and number for the status file.
     std::string run(char** command, std::chrono::milliseconds timeout) {
-        if (takeSignal() != 0) {
+        if (takeSignal(m_signals) != 0) {
             return endingLine(stopped);
         }
         if (const int error = start(command); error != 0) {
@@ -65,7 +62,8 @@ public:
             ::poll(watched.data(), watched.size(),
                    static_cast<int>(std::min<std::chrono::milliseconds>(left, 24h).count()));
             copyOutput();
-            if (const int signal = takeSignal(); signal == killSignal || (signal != 0 && !m_isStopping)) {
+            if (const int signal = takeSignal(m_signals);
+                signal == killSignal || (signal != 0 && !m_isStopping)) {
                 m_isStopping = signal == killSignal;
                 escalate(stopped);
             }
@@ -76,14 +74,6 @@ public:
     }
 
 private:
-    // Gives 0 for none, and for a child's ending, which only has to wake the loop.
-    int takeSignal() const {
-        signalfd_siginfo signal{};
-        return ::read(m_signals, &signal, sizeof signal) > 0 && signal.ssi_signo != SIGCHLD
-                   ? static_cast<int>(signal.ssi_signo)
-                   : 0;
-    }
-
     int start(char** command) {
         std::array<int, 2> pipe{};
         if (::pipe2(pipe.data(), O_CLOEXEC) != 0) {
@@ -170,23 +160,35 @@ int watchSignals() {
     return ::signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-int run(char** arguments) {
-    const auto numberAt = [&](int index) { return std::strtoll(arguments[index], nullptr, 10); };
-    const auto owner = numberAt(5);
+int run(Order order, const char* folder) {
+    ::close(orderDescriptor);
+    ::setsid();
+    auto variables = pointersTo(order.environment);
+    environ = variables.data();
+    const auto owner = order.owner;
     const int signals = watchSignals();
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     ::prctl(PR_SET_PDEATHSIG, owner != 0 ? stopSignal : 0);
-    const int status = signals < 0 ? -1 : createWhole(arguments[1], identityOf(::getpid()) + "\n");
+    const int status = signals < 0 || ::chdir(folder) != 0
+                           ? -1
+                           : createWhole(order.statusFile, identityOf(::getpid()) + "\n");
     if (status < 0) {
         return troubleBase + errno;
     }
-    AttemptLog log(arguments[2], numberAt(4), SecretMask(readSecrets()));
+    AttemptLog log(order.logFile.c_str(), order.logLimitBytes, SecretMask(std::move(order.secrets)));
     const bool isOrphan = owner != 0 && ::getppid() != owner;
     std::string ending =
         isOrphan ? endingLine(stopped)
-                 : Attempt(log, signals).run(arguments + commandAt, std::chrono::milliseconds(numberAt(3)));
-    log.finish();
+                 : Attempt(log, signals)
+                       .run(pointersTo(order.arguments).data(), std::chrono::milliseconds(order.timeoutMs));
+    const bool mayWait = owner == 0 && !ending.starts_with(stopped);
     ending += " " + std::to_string(std::chrono::system_clock::now().time_since_epoch() / 1ms) + "\n";
+    log.finish();
+    // While the disk is full a daemon starts nothing, so waiting for room to write the log holds nothing up.
+    while (mayWait && log.isWaitingForRoom() && takeSignal(signals) == 0) {
+        ::poll(nullptr, 0, 500);
+        log.flush();
+    }
     // It fits in the block that the first line has, but some file systems need room even so.
     for (const off_t end = ::lseek(status, 0, SEEK_CUR); !writeText(status, ending) && errno == ENOSPC;
          ::lseek(status, end, SEEK_SET)) {
@@ -201,9 +203,17 @@ int run(char** arguments) {
 int main(int argc, char** argv) {
     using namespace penstock::shim;
 
-    if (argc <= commandAt) {
-        writeText(STDERR_FILENO, "penstock-shim is started by penstock, once for each attempt of a task\n");
+    if (argc != 2) {
+        writeText(STDERR_FILENO, "penstock-shim is started by penstock, to run the attempts of tasks\n");
         return 2;
     }
-    return run(argv);
+    while (auto order = receiveOrder(orderDescriptor)) {
+        const auto made = ::syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0);
+        if (made == 0) {
+            ::_exit(run(std::move(*order), argv[1]));
+        }
+        const auto answer = static_cast<pid_t>(made > 0 ? made : -errno);
+        ::send(orderDescriptor, &answer, sizeof answer, MSG_NOSIGNAL);
+    }
+    return 0;
 }

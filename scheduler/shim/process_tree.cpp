@@ -18,6 +18,15 @@ constexpr int parentField = 4;
 constexpr int sessionField = 6;
 constexpr int startTimeField = 22;
 
+std::string readToEnd(int fd) {
+    std::string text;
+    std::array<char, 4096> block{};
+    for (ssize_t count = 0; (count = ::read(fd, block.data(), block.size())) > 0;) {
+        text.append(block.data(), count);
+    }
+    return text;
+}
+
 std::string readProcFile(const std::string& name) {
     const int fd = ::open(("/proc/" + name).c_str(), O_RDONLY | O_CLOEXEC);
     std::string text = readToEnd(fd);
@@ -48,15 +57,6 @@ std::multimap<std::string, std::string> processesBy(int field) {
 }
 
 } // namespace
-
-std::string readToEnd(int fd) {
-    std::string text;
-    std::array<char, 4096> block{};
-    for (ssize_t count = 0; (count = ::read(fd, block.data(), block.size())) > 0;) {
-        text.append(block.data(), count);
-    }
-    return text;
-}
 
 bool writeText(int fd, std::string_view text) {
     for (ssize_t count = 0; !text.empty(); text.remove_prefix(count)) {

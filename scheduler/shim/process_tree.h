@@ -8,7 +8,6 @@
 
 namespace penstock::shim {
 
-std::string readToEnd(int fd);
 bool writeText(int fd, std::string_view text);
 
 std::string bootId();

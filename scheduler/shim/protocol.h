@@ -1,12 +1,17 @@
 #pragma once
 
 #include <csignal>
+#include <cstdint>
+#include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
-// penstock-shim STATUS_FILE LOG_FILE TIMEOUT_MS LOG_LIMIT_BYTES OWNER_PID PROGRAM [ARGUMENT…]
+// penstock-shim FOLDER
 //
-// Runs one attempt, and ends only when every process that the attempt started has. A timeout of 0 is none.
-// The death of OWNER_PID (the shim's parent; 0 for none) stops the attempt.
+// Reads orders from a socket until it closes. For each it makes a copy of itself, a shim, which is a child of
+// its own parent, and answers with the shim's id or else minus the errno. A shim runs one attempt in FOLDER,
+// and ends only when every process that the attempt started has.
 //
 // The status file's appearing claims the attempt: if it exists, nothing is run. It appears with its first
 // line, the shim's identity. Its second, written at the end, is one of the words below, a number, and the
@@ -26,8 +31,26 @@ constexpr int stopSignal = SIGTERM;
 /// Has them killed now.
 constexpr int killSignal = SIGUSR1;
 
-/// The secrets to mask in the log, each ended by a NUL byte.
-constexpr int secretsDescriptor = 3;
+/// Secrets travel by this socket: arguments can be read by other users, and files stay behind.
+constexpr int orderDescriptor = 3;
+
+struct Order {
+    std::string statusFile;
+    std::string logFile;
+    std::int64_t timeoutMs = 0; ///< 0 for none.
+    std::int64_t logLimitBytes = 0;
+    std::int64_t owner = 0; ///< The parent's id if its death should stop the attempt, and otherwise 0.
+    std::vector<std::string> arguments{};
+    std::vector<std::string> environment{};
+    std::vector<std::string> secrets{}; ///< To mask in the log.
+};
+
+bool sendOrder(int socket, const Order& order);
+/// Nothing once the socket is closed.
+std::optional<Order> receiveOrder(int socket);
+
+/// As exec takes a list.
+std::vector<char*> pointersTo(std::vector<std::string>& texts);
 
 /// If the shim cannot claim the attempt, its exit status is this plus the errno. Otherwise it is 0.
 constexpr int troubleBase = 64;

@@ -133,6 +133,28 @@ TEST_F(Daemon, RetriesALostAttemptOnlyOnceItsProcessesAreGone) {
     EXPECT_FALSE(isAlive(task) || isAlive(m_project.awaitPid("stray")));
 }
 
+TEST_F(Daemon, OutlastsTheProcessThatStartsItsShims) {
+    m_project.pipeline(
+        "p",
+        fmt::format("tasks: {{a: {{run: 'echo $PPID > shim; {}'}}, b: {{needs: a, run: 'true'}}}}", untilGo));
+    const pid_t daemon = start().process().id();
+    m_project.ok({"trigger", "p"});
+    m_project.awaitPid("pid");
+    const auto children = [&] {
+        return std::string(trimmed(runProgram({"pgrep", "-P", std::to_string(daemon)}).out));
+    };
+    const std::string before = children();
+    ASSERT_EQ(split(before, '\n').size(), 2);
+    for (const auto text : split(before, '\n')) {
+        if (const pid_t child = parseNumber<pid_t>(text).value(); child != m_project.awaitPid("shim")) {
+            ::kill(child, SIGKILL);
+        }
+    }
+    m_project.write("go", "");
+    EXPECT_EQ(statesOf(m_daemon->awaitRun(1)), "a:succeeded b:succeeded");
+    EXPECT_EQ(children(), "");
+}
+
 TEST_F(Daemon, TakesNoOtherProcessWithTheSameIdForItsTask) {
     m_project.pipeline("p", fmt::format("tasks: {{a: {{run: 'echo $PPID > shim; {}'}}}}", untilGo));
     start();
