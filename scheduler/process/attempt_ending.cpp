@@ -47,8 +47,8 @@ Result<AttemptResult> interpret(const ShimStatus& status, const AttemptFiles& fi
 
 } // namespace
 
-Result<std::optional<ShimStatus>> ShimStatus::read(const Path& file) {
-    const auto text = TRY(readFileIfAny(file));
+Result<std::optional<ShimStatus>> ShimStatus::read(const shim::StatusPlace& place) {
+    const auto text = shim::statusIn(TRY(readFileIfAny(place.file)).value_or(""), place.key);
     if (!text) {
         return std::nullopt;
     }

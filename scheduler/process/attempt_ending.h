@@ -10,7 +10,7 @@ struct AttemptTerms {
     std::optional<Duration> timeout;
 };
 
-/// The contents of a status file; see shim/protocol.h.
+/// An attempt's status; see shim/protocol.h.
 struct ShimStatus {
     std::string identity;
     std::string word{}; ///< Empty until the attempt has ended.
@@ -18,7 +18,7 @@ struct ShimStatus {
     std::optional<Instant> time{};
 
     /// Nothing if the attempt is unclaimed.
-    static Result<std::optional<ShimStatus>> read(const Path& file);
+    static Result<std::optional<ShimStatus>> read(const shim::StatusPlace& place);
     pid_t pid() const;
 };
 

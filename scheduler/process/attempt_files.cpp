@@ -20,6 +20,13 @@ AttemptFiles::AttemptFiles(const ProjectLayout& layout, const AttemptId& id) {
     m_stem = layout.runFolder(id.run) / fmt::format("{}.{}", name, id.number);
 }
 
+shim::StatusPlace AttemptFiles::status() const {
+    const Path stem = m_stem;
+    std::string key = fingerprint(stem.filename().native());
+    // Spread over 256 files, so that each stays short enough to read whole.
+    return {stem.parent_path() / (key.substr(0, 2) + ".status"), key};
+}
+
 Result<void> AttemptFiles::reserveOutput() const {
     const Descriptor file = TRY(openFile(output(), O_WRONLY | O_CREAT));
     const bool hasRoom =

@@ -2,6 +2,7 @@
 
 #include "core/project/layout.h"
 #include "scheduler/runner.h"
+#include "scheduler/shim/status_file.h"
 
 namespace penstock {
 
@@ -13,7 +14,8 @@ public:
 
     /// Missing if the attempt printed nothing.
     Path log() const { return m_stem + ".log"; }
-    Path status() const { return m_stem + ".status"; }
+    /// Shared with other attempts of the run.
+    shim::StatusPlace status() const;
     /// Where a command writes its outputs.
     Path output() const { return m_stem + ".output"; }
     Path order() const { return m_stem + ".order"; }

@@ -67,15 +67,15 @@ Result<void> Launcher::ensure(const Attempt& attempt, bool mayStart) {
                                   : "",
                      attempt.spec().timeout},
                     attempt.run.isAttached};
-    const Path status = AttemptFiles(layout(), id).status();
-    if (!pathExists(status)) {
-        TRY(createFolders(status.parent_path()));
+    const shim::StatusPlace status = AttemptFiles(layout(), id).status();
+    if (!TRY(ShimStatus::read(status))) {
+        TRY(createFolders(layout().runFolder(id.run)));
         if (mayStart) {
             return start(attempt, std::move(watched));
         }
         // Claimed for nobody, it cannot be begun by a shim that is still on its way.
-        if (const Descriptor claim(shim::createWhole(status, "0\n")); !claim && errno != EEXIST) {
-            return fileFailure("write", status);
+        if (const Descriptor claim(shim::claim(status, "0\n")); !claim && errno != EEXIST) {
+            return fileFailure("write", status.file);
         }
     }
     return adopt(std::move(watched), false);
@@ -156,7 +156,7 @@ Result<void> Launcher::collect() {
         }
         const int error = WIFEXITED(status) ? WEXITSTATUS(status) - shim::troubleBase : 0;
         if (error > 0 && error != EEXIST) {
-            return fileFailure("write", AttemptFiles(layout(), watched.id).status(), error);
+            return fileFailure("write", AttemptFiles(layout(), watched.id).status().file, error);
         }
         TRY(adopt(std::move(watched), error != EEXIST));
     }

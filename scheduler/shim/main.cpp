@@ -169,9 +169,8 @@ int run(Order order, const char* folder) {
     const int signals = watchSignals();
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     ::prctl(PR_SET_PDEATHSIG, owner != 0 ? stopSignal : 0);
-    const int status = signals < 0 || ::chdir(folder) != 0
-                           ? -1
-                           : createWhole(order.statusFile, identityOf(::getpid()) + "\n");
+    const int status =
+        signals < 0 || ::chdir(folder) != 0 ? -1 : claim(order.status, identityOf(::getpid()) + "\n");
     if (status < 0) {
         return troubleBase + errno;
     }
@@ -189,7 +188,7 @@ int run(Order order, const char* folder) {
         ::poll(nullptr, 0, 500);
         log.flush();
     }
-    // It fits in the block that the first line has, but some file systems need room even so.
+    // The claim made room for it, but a file system that copies on write needs more.
     for (const off_t end = ::lseek(status, 0, SEEK_CUR); !writeText(status, ending) && errno == ENOSPC;
          ::lseek(status, end, SEEK_SET)) {
         ::poll(nullptr, 0, 1000);

@@ -18,15 +18,6 @@ constexpr int parentField = 4;
 constexpr int sessionField = 6;
 constexpr int startTimeField = 22;
 
-std::string readToEnd(int fd) {
-    std::string text;
-    std::array<char, 4096> block{};
-    for (ssize_t count = 0; (count = ::read(fd, block.data(), block.size())) > 0;) {
-        text.append(block.data(), count);
-    }
-    return text;
-}
-
 std::string readProcFile(const std::string& name) {
     const int fd = ::open(("/proc/" + name).c_str(), O_RDONLY | O_CLOEXEC);
     std::string text = readToEnd(fd);
@@ -57,6 +48,15 @@ std::multimap<std::string, std::string> processesBy(int field) {
 }
 
 } // namespace
+
+std::string readToEnd(int fd) {
+    std::string text;
+    std::array<char, 4096> block{};
+    for (ssize_t count = 0; (count = ::read(fd, block.data(), block.size())) > 0;) {
+        text.append(block.data(), count);
+    }
+    return text;
+}
 
 bool writeText(int fd, std::string_view text) {
     for (ssize_t count = 0; !text.empty(); text.remove_prefix(count)) {
@@ -99,20 +99,6 @@ bool killStrays(pid_t session, std::string_view variable) {
         }
     }
     return hasKilled;
-}
-
-int createWhole(const std::string& path, std::string_view contents) {
-    const std::string draft = path + "." + std::to_string(::getpid());
-    const int fd = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    if (fd < 0 || (writeText(fd, contents) &&
-                   ::renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, path.c_str(), RENAME_NOREPLACE) == 0)) {
-        return fd;
-    }
-    const int error = errno;
-    ::close(fd);
-    ::unlink(draft.c_str());
-    errno = error;
-    return -1;
 }
 
 } // namespace penstock::shim

@@ -8,6 +8,7 @@
 
 namespace penstock::shim {
 
+std::string readToEnd(int fd);
 bool writeText(int fd, std::string_view text);
 
 std::string bootId();
@@ -19,9 +20,5 @@ void signalDescendants(int signal);
 /// Kills each process that is in this session (0 for none) or has this entry in its environment. Says whether
 /// there was one.
 bool killStrays(pid_t session, std::string_view variable);
-
-/// Makes a file appear with its contents in one step, unless it exists. Gives its descriptor, or -1 with
-/// errno set.
-int createWhole(const std::string& path, std::string_view contents);
 
 } // namespace penstock::shim

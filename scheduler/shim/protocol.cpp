@@ -28,7 +28,8 @@ bool sendOrder(int socket, const Order& order) {
     const auto add = [&](const std::string& text) {
         message.append(text, 0, text.find('\0')).push_back('\0');
     };
-    add(order.statusFile);
+    add(order.status.file);
+    add(order.status.key);
     add(order.logFile);
     for (const auto* texts : {&order.arguments, &order.environment, &order.secrets}) {
         std::ranges::for_each(*texts, add);
@@ -52,7 +53,7 @@ std::optional<Order> receiveOrder(int socket) {
         offset += next.size() + 1;
         return next;
     };
-    Order order{take(), take(), head.timeoutMs, head.logLimitBytes, head.owner};
+    Order order{{take(), take()}, take(), head.timeoutMs, head.logLimitBytes, head.owner};
     std::generate_n(std::back_inserter(order.arguments), head.argumentCount, take);
     std::generate_n(std::back_inserter(order.environment), head.variableCount, take);
     while (offset < text.size()) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "scheduler/shim/status_file.h"
+
 #include <csignal>
 #include <cstdint>
 #include <optional>
@@ -13,8 +15,8 @@
 // its own parent, and answers with the shim's id or else minus the errno. A shim runs one attempt in FOLDER,
 // and ends only when every process that the attempt started has.
 //
-// The status file's appearing claims the attempt: if it exists, nothing is run. It appears with its first
-// line, the shim's identity. Its second, written at the end, is one of the words below, a number, and the
+// A shim first claims its attempt (see status_file.h), and runs nothing if another has. The status's first
+// line is the shim's identity. Its second, written at the end, is one of the words below, a number, and the
 // time in milliseconds since 1970.
 
 namespace penstock::shim {
@@ -35,7 +37,7 @@ constexpr int killSignal = SIGUSR1;
 constexpr int orderDescriptor = 3;
 
 struct Order {
-    std::string statusFile;
+    StatusPlace status;
     std::string logFile;
     std::int64_t timeoutMs = 0; ///< 0 for none.
     std::int64_t logLimitBytes = 0;

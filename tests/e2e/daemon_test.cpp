@@ -164,9 +164,12 @@ TEST_F(Daemon, TakesNoOtherProcessWithTheSameIdForItsTask) {
     ::kill(m_project.awaitPid("shim"), SIGKILL);
     m_project.write("go", "");
     const Process bystander({"sleep", "600"});
-    const std::string status = m_project.read(".penstock/runs/1/a.1.status");
-    m_project.write(".penstock/runs/1/a.1.status",
-                    fmt::format("{} 1{}", bystander.id(), status.substr(status.rfind(' '))));
+    const Path file = must(listFolder(m_project.path() / ".penstock/runs/1")).at(0).path();
+    const std::string status = m_project.read(file);
+    std::string forged =
+        fmt::format("{}{} 1{}", status.substr(0, 32), bystander.id(), status.substr(status.rfind(' ')));
+    forged.resize(status.size());
+    m_project.write(file, forged);
     EXPECT_THAT(at(start().awaitRun(1), "/tasks/a/message"), HasSubstr("its process vanished"));
     EXPECT_TRUE(isAlive(bystander.id()));
 }
