@@ -84,7 +84,10 @@ TEST_F(Running, IsCancelledFromAnotherCommand) {
 TEST_F(Running, PassesOutputsAndItemsOnAsData) {
     m_project.pipeline("p", R"(tasks:
   count: {run: 'printf "rows=4''2\r\n\nempty=\n" >> "$PENSTOCK_OUTPUT"'}
-  each: {needs: count, for_each: {city: [sh, "../b j"]}, run: [sh, -c, 'echo "$0 $1 $PENSTOCK_EACH_CITY"', "{{ each.city }}", "{{ tasks.count.rows }}"]}
+  each:
+    needs: count
+    for_each: {city: [sh, "../b j"]}
+    run: [sh, -c, 'echo "$0 $1 $PENSTOCK_EACH_CITY"', "{{ each.city }}", "{{ tasks.count.rows }}"]
   table: {needs: each, sql: "SELECT {{ tasks.count.rows }} AS n", into: t}
   typo: {needs: count, run: [echo, "{{ tasks.count.row }}"]}
   junk: {run: 'echo 42 > "$PENSTOCK_OUTPUT"'}
