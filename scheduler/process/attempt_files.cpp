@@ -40,7 +40,7 @@ Result<Params> AttemptFiles::readOutputs() const {
         pathExists(output()) ? TRY(readFile(output(), largestOutput).within("$PENSTOCK_OUTPUT")) : "";
     TRY(requirePlainText(text).within("$PENSTOCK_OUTPUT"));
     int number = 0;
-    const std::string lines = replaceAll(replaceAll(withoutByteOrderMark(text), "\r\n", "\n"), "\r", "\n");
+    const std::string lines = withPlainLineBreaks(withoutByteOrderMark(text));
     for (const auto line : split(lines, '\n')) {
         ++number;
 

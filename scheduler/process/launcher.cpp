@@ -108,12 +108,14 @@ Result<void> Launcher::adopt(Watched watched, bool wasWatched) {
     const AttemptFiles files(layout(), watched.id);
     ShimStatus status = TRY(ShimStatus::read(files.status())).value_or(ShimStatus());
     if (status.word.empty() && status.pid() > 0) {
-        // The identity is checked after the descriptor is taken, so that both are of one process.
-        watched.shim = wasWatched ? Descriptor() : openProcess(status.pid());
-        if ((watched.shim || (!wasWatched && errno != ESRCH && errno != EINVAL && errno != ENOENT)) &&
-            shim::identityOf(status.pid()) == status.identity) {
-            watched.child = 0;
-            return watch(std::move(watched));
+        if (!wasWatched) {
+            watched.shim = openProcess(status.pid());
+            const bool isGone = !watched.shim && (errno == ESRCH || errno == EINVAL || errno == ENOENT);
+            // The identity is checked after the descriptor is taken, so that both are of one process.
+            if (!isGone && shim::identityOf(status.pid()) == status.identity) {
+                watched.child = 0;
+                return watch(std::move(watched));
+            }
         }
         status = TRY(ShimStatus::read(files.status())).value_or(ShimStatus());
         if (status.word.empty() && status.identity.ends_with(m_bootId)) {

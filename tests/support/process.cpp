@@ -1,8 +1,8 @@
 #include "tests/support/process.h"
 
+#include "scheduler/shim/protocol.h"
 #include "tests/support/results.h"
 
-#include <algorithm>
 #include <csignal>
 #include <ostream>
 #include <sys/mman.h>
@@ -17,12 +17,6 @@ namespace {
 
 std::string contentsOf(const Descriptor& file) {
     return must(readFile(fmt::format("/proc/self/fd/{}", file.get())));
-}
-
-std::vector<char*> pointersTo(std::vector<std::string>& texts) {
-    std::vector<char*> pointers(texts.size() + 1);
-    std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
-    return pointers;
 }
 
 } // namespace
@@ -60,8 +54,8 @@ Process::Process(std::vector<std::string> arguments, const ProcessOptions& optio
             variables.emplace_back(*entry);
         }
     }
-    const auto argv = pointersTo(arguments);
-    const auto envp = pointersTo(variables);
+    const auto argv = shim::pointersTo(arguments);
+    const auto envp = shim::pointersTo(variables);
     m_id = ::fork();
     if (m_id < 0) {
         throw std::system_error(errno, std::generic_category(), "fork");

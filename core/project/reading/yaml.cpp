@@ -193,6 +193,10 @@ std::string hintFor(const std::string& text, const YAML::Exception& exception) {
 
 } // namespace
 
+std::string withPlainLineBreaks(std::string_view text) {
+    return replaceAll(replaceAll(text, "\r\n", "\n"), "\r", "\n");
+}
+
 Result<void> requirePlainText(std::string_view text) {
     if (!QByteArrayView(text).isValidUtf8() || text.find('\0') != std::string_view::npos) {
         return invalid("the text is not UTF-8, or holds a NUL byte");
@@ -242,7 +246,7 @@ std::optional<Setting> readYamlFile(const Path& path, Problems& problems) {
         return std::nullopt;
     }
     // To YAML a lone CR is a line break too.
-    return parseYaml(replaceAll(replaceAll(*text, "\r\n", "\n"), "\r", "\n"), problems);
+    return parseYaml(withPlainLineBreaks(*text), problems);
 }
 
 } // namespace penstock

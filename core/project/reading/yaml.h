@@ -14,6 +14,9 @@ constexpr std::size_t largestProjectFile = 8 << 20;
 std::optional<Setting> parseYaml(const std::string& text, Problems& problems);
 std::optional<Setting> readYamlFile(const Path& path, Problems& problems);
 
+/// With LF in place of each CRLF and lone CR.
+std::string withPlainLineBreaks(std::string_view text);
+
 /// Fails for text that is not UTF-8, or holds a NUL byte, which no command or query could carry.
 Result<void> requirePlainText(std::string_view text);
 
