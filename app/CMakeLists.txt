@@ -1,18 +1,19 @@
 add_executable(penstock
   main.cpp command_line.cpp connections.cpp
   api/call.cpp api/control_api.cpp api/journal_routes.cpp api/pipeline_routes.cpp api/run_routes.cpp
-  api/status_routes.cpp api/token_routes.cpp
+  api/quality_routes.cpp api/status_routes.cpp api/token_routes.cpp
   client/client.cpp client/daemon_client.cpp client/direct_client.cpp
   commands/run_arguments.cpp
   commands/actions/backfill.cpp commands/actions/cancel.cpp commands/actions/follow.cpp commands/actions/pause.cpp
   commands/actions/run.cpp commands/actions/steps.cpp
   commands/data/get.cpp commands/data/query.cpp
   commands/project/backup.cpp commands/project/init.cpp commands/project/tokens.cpp commands/project/validate.cpp
+  commands/quality/check.cpp commands/quality/history.cpp commands/quality/profile.cpp
   commands/reports/audit.cpp commands/reports/find_run.cpp commands/reports/logs.cpp commands/reports/slots.cpp
   commands/reports/status.cpp
   daemon/daemon.cpp
-  output/console.cpp output/rows.cpp output/run_progress.cpp output/run_text.cpp output/text_table.cpp
-  worker/sql_task.cpp worker/sql_wait.cpp worker/worker.cpp)
+  output/console.cpp output/rows.cpp output/rule_text.cpp output/run_progress.cpp output/run_text.cpp output/text_table.cpp
+  worker/sql_task.cpp worker/sql_wait.cpp worker/task_host.cpp worker/worker.cpp)
 target_link_libraries(penstock PRIVATE
   penstock_api penstock_net penstock_quality penstock_resources penstock_scheduler CLI11::CLI11 Qt6::Core)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -27,6 +27,7 @@ public:
         m_app.require_subcommand(0, 1)->fallthrough();
         addProjectCommands();
         addDataCommands();
+        addQualityCommands();
         addActions();
         addReports();
         addTokenCommands();
@@ -143,6 +144,54 @@ private:
             ->delimiter(',')
             ->allow_extra_args(false);
         get.add_flag("--json")->group("");
+    }
+
+    void addQualityCommands() {
+        m_group = "Quality";
+        CLI::App& check = withJson(addLocal("check", "Try a task's check, and record nothing", checkCommand));
+        check.add_option("PIPELINE", m_options.pipeline)->required();
+        check.add_option("TASK", m_options.task)->required();
+        addDate(check, "By default today plus the date_offset");
+        addParams(check);
+
+        CLI::App& profile =
+            withJson(addLocal("profile", "Describe a table's columns, and suggest rules", profileCommand));
+        profile.add_option("TABLE", m_options.table)->required();
+        profile.add_option("--where", m_options.where, "Only these rows")->type_name("SQL");
+        profile.add_option("--connection", m_options.connection, "By default the warehouse")
+            ->type_name("NAME");
+        addDate(profile, "The date in templates; by default today");
+        addParams(profile);
+
+        CLI::App& quality =
+            withJson(add(m_app, "quality", "Show, replay or mark the history of checks", qualityCommand));
+        quality.add_option("PIPELINE", m_options.pipeline, "Or a table");
+        quality.add_option("TASK", m_options.task);
+        addLimit(quality, "How many dates; by default 14, or 100 in a replay");
+        quality.add_option("--metric", m_options.metric, "Only rules whose name or metric holds this text");
+        quality.add_option("--group", m_options.group, "Show this group, such as city=sh");
+        quality.add_flag("--replay", m_options.replays,
+                         "Judge the history by the rules as the file has them now");
+        quality
+            .add_option("--rule", m_options.rules, "Replay with this rule too, or in place of its namesake")
+            ->type_name("YAML")
+            ->allow_extra_args(false);
+        CLI::App& marks = *quality.add_option_group("Marks")->require_option(0, 1);
+        for (const auto& [name, mark, help] :
+             {std::tuple{"--incident", DayMark::Incident, "Keep this date out of baselines"},
+              {"--accept", DayMark::Level, "Take this date's values as the new level"},
+              {"--unmark", DayMark::None, "Take either back"}}) {
+            marks
+                .add_option_function<std::string>(
+                    name,
+                    [this, mark = mark](const std::string& date) {
+                        m_options.dayMark = mark;
+                        m_options.given.date = date;
+                    },
+                    help)
+                ->type_name("YYYY-MM-DD");
+        }
+        quality.add_option("--reason", m_options.reason, "For a mark");
     }
 
     void addActions() {

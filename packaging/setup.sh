@@ -4,7 +4,7 @@
 build_packages=(
     g++ cmake ninja-build ccache mold pkgconf tzdata qt6-base-dev libboost1.81-dev libboost-json1.81-dev
     libcctz-dev libcli11-dev libexpected-dev libhiredis-dev libsimdjson-dev libspdlog-dev libsqlite3-dev
-    libssl-dev libxxhash-dev libyaml-cpp-dev zlib1g-dev
+    libre2-dev libssl-dev libxxhash-dev libyaml-cpp-dev zlib1g-dev
 )
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev redis-server curl openssl procps)
 lint_packages=(git clang-format-22 clang-tidy-22 shellcheck)
@@ -60,4 +60,12 @@ need_duckdb_cli() {
     python3 -m pip install --quiet --no-deps --target .deps/duckdb-cli "duckdb-cli==$duckdb_version" >&2
     install .deps/duckdb-cli/bin/duckdb .deps/duckdb/duckdb
     rm -r .deps/duckdb-cli
+}
+
+# The quality benchmark's peer.
+need_soda() {
+    [[ ! -x .deps/soda/bin/soda ]] || return 0
+    need_packages python3-venv
+    python3 -m venv .deps/soda
+    .deps/soda/bin/pip install --quiet soda-core-duckdb==3.5.6 setuptools >&2
 }

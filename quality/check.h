@@ -1,24 +1,40 @@
 #pragma once
 
-#include "plugins/api/task.h"
+#include "quality/judging/judgement.h"
+#include "quality/measuring/gauge.h"
 
 namespace penstock {
 
-/// The rows that a check looks at.
-struct CheckedRows {
-    SqlEngine& engine;
-    std::string relation; ///< What follows FROM.
-    std::string name;     ///< For messages.
+/// What a check needs to know besides its own settings.
+struct CheckContext {
+    Recall recall;
+    CheckClock clock;
+    std::int64_t sampleRows = 0; ///< Unless the check says otherwise.
 };
 
-/// Measures all the rules of `check` in one query, and puts their results and a summary in `report`.
-/// Refuses if a rule fails or there are no rows; fails, and so may be retried, if one could not be measured.
-Result<void> runCheck(const Setting& check, const CheckedRows& rows, const Host& host, TaskReport& report);
+/// What a check is of.
+struct CheckSubject {
+    SqlEngine& engine;
+    TableName table;
+    std::string name;              ///< For messages.
+    StagedTable* staged = nullptr; ///< If it is of rows that are not in the table yet.
+};
+
+/// Measures and judges the rules of `check`, and puts their results, a summary and the day's history in
+/// `report`. Refuses if a rule fails or there is no data; fails, and so may be retried, if one could not be
+/// measured.
+Result<void> runCheck(const Setting& check, const CheckSubject& subject, const Host& host,
+                      const CheckContext& context, TaskReport& report);
 
 /// The `check` task. It approves the version of the table that passed.
 class CheckTask final : public Task {
 public:
+    explicit CheckTask(CheckContext context) : m_context(std::move(context)) {}
+
     Result<void> run(const Setting& settings, Host& host, TaskReport& report) override;
+
+private:
+    CheckContext m_context;
 };
 
 } // namespace penstock

@@ -1,60 +1,90 @@
 #include "quality/rule.h"
 
+#include "core/io/fingerprint.h"
+#include "core/model/enum_names.h"
+#include "core/model/text.h"
+
+#include <map>
+
 namespace penstock {
 namespace {
 
-struct Finding {
-    bool holds;
-    std::string message;
-};
-
-Finding measure(const RowCountRule& rule, std::int64_t rows, std::int64_t /*bad*/) {
-    if (rule.min && rows < *rule.min) {
-        return {false, fmt::format("{}, below the min of {}", counted(rows, "row"), *rule.min)};
-    }
-    if (rule.max && rows > *rule.max) {
-        return {false, fmt::format("{}, above the max of {}", counted(rows, "row"), *rule.max)};
-    }
-    return {true, counted(rows, "row")};
+std::string shortFingerprint(std::vector<std::string> texts) {
+    std::ranges::sort(texts);
+    return "#" + fingerprint(join(texts, "\n")).substr(0, 8);
 }
 
-Finding measure(const NullRateRule& rule, std::int64_t rows, std::int64_t bad) {
-    const bool holds = !rule.max.isExceededBy(bad, rows);
-    return {holds, fmt::format("{} NULL ({} of {}), {} the max of {}", formatShare(bad, rows), grouped(bad),
-                               counted(rows, "row"), holds ? "within" : "above", rule.max.text())};
+std::string metricOf(const Rule& rule) {
+    const Setting& settings = rule.settings;
+    std::vector<std::string> terms = rule.columns;
+    switch (rule.kind) {
+    case RuleKind::Range:
+        terms.push_back(settings["min"].text + ".." + settings["max"].text);
+        break;
+    case RuleKind::Values:
+        terms.push_back(shortFingerprint(settings["in"].texts()));
+        break;
+    case RuleKind::Pattern:
+        terms.push_back(shortFingerprint({settings["regex"].text}));
+        break;
+    case RuleKind::Reference:
+        terms.push_back(settings["table"].text);
+        std::ranges::copy(settings["to"].texts(), std::back_inserter(terms));
+        break;
+    case RuleKind::Schema: {
+        std::vector<std::string> columns{settings["exact"].text};
+        for (const Setting& column : settings["columns"].children) {
+            columns.push_back(column.key + " " + column.text);
+        }
+        terms.push_back(shortFingerprint(std::move(columns)));
+        break;
+    }
+    case RuleKind::Sql:
+        terms.push_back(shortFingerprint({settings["query"].text}));
+        break;
+    default:
+        break;
+    }
+    const auto function = rule.statistic ? nameOf(*rule.statistic) : nameOf(rule.kind);
+    return terms.empty() ? std::string(function) : fmt::format("{}({})", function, join(terms, ", "));
+}
+
+Result<Rule> ruleOf(const Setting& settings) {
+    Rule rule{fromName<RuleKind>(settings.key).value(), settings};
+    if (rule.kind != RuleKind::Schema) {
+        rule.columns = settings[settings["column"] ? "column" : "columns"].texts();
+    }
+    rule.statistic = fromName<Statistic>(settings["metric"].textOr(settings.key));
+    rule.metric = metricOf(rule);
+    const std::string subject = rule.comparesDates() ? rule.metric : join(rule.columns, ", ");
+    rule.name = settings["name"].textOr(subject.empty() ? settings.key : settings.key + " of " + subject);
+    const bool hasLimitAsMax = rule.kind == RuleKind::NullRate || rule.kind == RuleKind::Change;
+    rule.limit = TRY(Limit::parse(settings[hasLimitAsMax ? "max" : "tolerate"].textOr("0"), true));
+    return rule;
 }
 
 } // namespace
 
-Result<Rule> Rule::from(const Setting& item) {
-    const Setting& settings = item.children.at(0);
-    Rule rule{settings.key, settings["column"].text, settings["severity"].text == "warn",
-              RowCountRule{settings["min"].integer(), settings["max"].integer()}};
-    if (rule.name == "null_rate") {
-        rule.test = NullRateRule{TRY(Limit::parse(settings["max"].text))};
+Result<std::vector<Rule>> Rule::allOf(const Setting& rules) {
+    std::vector<Rule> all;
+    std::map<std::string, int> uses;
+    for (const Setting& item : rules.children) {
+        Rule& rule = all.emplace_back(TRY(ruleOf(item.children.at(0))));
+        for (const std::string first = rule.name; ++uses[rule.name] > 1;) {
+            rule.name = fmt::format("{} #{}", first, rule.name == first ? uses[first] : ++uses[first]);
+        }
     }
-    return rule;
+    return all;
 }
 
-std::optional<std::string> Rule::badRowsSql(std::string_view quotedColumn) const {
-    if (std::holds_alternative<NullRateRule>(test)) {
-        return fmt::format("count(*) - count({})", quotedColumn);
-    }
-    return std::nullopt;
+bool Rule::countsBadRows() const {
+    return kind != RuleKind::RowCount && kind != RuleKind::Freshness && kind != RuleKind::Schema &&
+           !comparesDates();
 }
 
-RuleResult Rule::judge(std::int64_t rows, std::optional<std::int64_t> bad) const {
-    if (rows == 0) {
-        return {name, column, Verdict::NoData, rows, bad, "no rows"};
-    }
-    auto [holds, message] =
-        std::visit([&](const auto& rule) { return measure(rule, rows, bad.value_or(0)); }, test);
-    const Verdict broken = onlyWarns ? Verdict::Warn : Verdict::Fail;
-    return {name, column, holds ? Verdict::Pass : broken, rows, bad, std::move(message)};
-}
-
-RuleResult Rule::unmeasured(std::string reason) const {
-    return {.rule = name, .column = column, .verdict = Verdict::Error, .message = std::move(reason)};
+bool Rule::judgesAbsence() const {
+    return kind == RuleKind::Freshness || statistic == Statistic::RowCount || statistic == Statistic::Sum ||
+           statistic == Statistic::Distinct;
 }
 
 } // namespace penstock

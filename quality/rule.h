@@ -2,37 +2,62 @@
 
 #include "core/model/limit.h"
 #include "core/model/setting.h"
-#include "core/model/task_report.h"
-
-#include <variant>
 
 namespace penstock {
 
-struct RowCountRule {
-    std::optional<std::int64_t> min;
-    std::optional<std::int64_t> max;
+enum class RuleKind {
+    RowCount,
+    NullRate,
+    Unique,
+    Range,
+    Values,
+    Pattern,
+    Freshness,
+    Reference,
+    Schema,
+    Sql,
+    Change,
+    Anomaly
 };
+constexpr auto namesOf(RuleKind /*tag*/) {
+    return std::to_array<std::string_view>({"row_count", "null_rate", "unique", "range", "values", "pattern",
+                                            "freshness", "reference", "schema", "sql", "change", "anomaly"});
+}
 
-struct NullRateRule {
-    Limit max;
-};
+/// The metrics that can be followed from date to date.
+enum class Statistic { RowCount, NullRate, Sum, Avg, Min, Max, Distinct };
+constexpr auto namesOf(Statistic /*tag*/) {
+    return std::to_array<std::string_view>(
+        {"row_count", "null_rate", "sum", "avg", "min", "max", "distinct"});
+}
+
+/// Every check measures and remembers this one.
+inline const std::string rowCountMetric = "row_count";
 
 /// One item of a check's `rules`.
 struct Rule {
-    std::string name;
-    std::string column; ///< Empty for a rule about the whole table.
-    bool onlyWarns = false;
-    std::variant<RowCountRule, NullRateRule> test;
+    RuleKind kind = RuleKind::RowCount;
+    Setting settings;
+    std::vector<std::string> columns{};
+    std::optional<Statistic> statistic{}; ///< What it measures, if that is one of these.
+    std::string name{};                   ///< Unique in its check.
+    /// Equal for rules that measure the same thing, whatever their limits. History is kept under it.
+    std::string metric{};
+    Limit limit{}; ///< Its `tolerate`, or the `max` of a `null_rate` or `change`.
 
-    /// `item` has passed the schema.
-    static Result<Rule> from(const Setting& item);
+    /// `rules` have passed the schema.
+    static Result<std::vector<Rule>> allOf(const Setting& rules);
 
-    /// The SQL aggregate that counts its bad rows, if it counts any, given its column's quoted name.
-    std::optional<std::string> badRowsSql(std::string_view quotedColumn) const;
-    /// Compares exact counts: no share is rounded first. No rows at all is `no_data`, whatever the limits.
-    RuleResult judge(std::int64_t rows, std::optional<std::int64_t> bad) const;
-    /// The result when it could not be measured.
-    RuleResult unmeasured(std::string reason) const;
+    Verdict ifBroken() const { return settings["severity"].text == "warn" ? Verdict::Warn : Verdict::Fail; }
+    bool comparesDates() const { return kind == RuleKind::Change || kind == RuleKind::Anomaly; }
+    /// Whether its value is the share of bad rows.
+    bool countsBadRows() const;
+    /// Whether it is judged over all the rows even in a check with `group_by`.
+    bool ignoresGroups() const {
+        return kind == RuleKind::Unique || kind == RuleKind::Schema || kind == RuleKind::Sql;
+    }
+    /// Whether having no rows says something about it: a sum is then 0, and a NULL rate is nothing.
+    bool judgesAbsence() const;
 };
 
 } // namespace penstock

@@ -19,7 +19,9 @@ Result<bool> sweep(const ProjectSettings& settings, State& state, Runner& runner
         }
         const bool hasDroppedRuns =
             TRY(state.runs().dropBefore(now - settings.historyRetention(), runsPerBatch)) > 0;
-        hasMore |= hasDroppedRuns || TRY(state.journal().trimEvents(eventsKept, eventsPerBatch)) > 0;
+        const bool hasDroppedDays = TRY(state.quality().dropBefore(now - settings.qualityRetention(), 1)) > 0;
+        hasMore |= hasDroppedRuns || hasDroppedDays ||
+                   TRY(state.journal().trimEvents(eventsKept, eventsPerBatch)) > 0;
         return {};
     }));
     return hasMore;

@@ -151,7 +151,11 @@ Result<void> Scheduler::advance(Instant now) {
     for (const auto& [id, ended] : m_runner.ended()) {
         if (const auto ref = findLive(id)) {
             const Instant started = m_plan.run(id.run).tasks[ref->task].started.value_or(now);
-            m_plan.attemptEnded(*ref, ended.result,
+            AttemptResult result = ended.result;
+            if (const auto day = std::exchange(result.report.measured, {})) {
+                TRY(m_state.quality().save(m_plan.run(id.run).context, id.task, *day, now));
+            }
+            m_plan.attemptEnded(*ref, std::move(result),
                                 std::max(std::min(ended.time.value_or(now), now), std::min(started, now)));
         }
         m_effects.forget.push_back(id);

@@ -19,32 +19,20 @@ struct Route {
 
 std::vector<Route> readRoutes() {
     using namespace routes;
-    const std::map<std::string, Answer (*)(const Call&)> answers{{"listPipelines", listPipelines},
-                                                                 {"getPipeline", getPipeline},
-                                                                 {"listSlots", listSlots},
-                                                                 {"listSkipped", listSkipped},
-                                                                 {"trigger", trigger},
-                                                                 {"pause", routes::pause},
-                                                                 {"resume", resume},
-                                                                 {"backfill", backfill},
-                                                                 {"listRuns", listRuns},
-                                                                 {"getRun", getRun},
-                                                                 {"getProgress", getProgress},
-                                                                 {"getTask", getTask},
-                                                                 {"getLog", getLog},
-                                                                 {"cancelRun", cancelRun},
-                                                                 {"cancelBackfill", cancelBackfill},
-                                                                 {"retry", retry},
-                                                                 {"mark", mark},
-                                                                 {"listEvents", listEvents},
-                                                                 {"listAudit", listAudit},
-                                                                 {"listTokens", listTokens},
-                                                                 {"addToken", addToken},
-                                                                 {"revokeToken", revokeToken},
-                                                                 {"health", health},
-                                                                 {"metrics", metrics},
-                                                                 {"status", status},
-                                                                 {"openApi", openApi}};
+    // clang-format off
+    const std::map<std::string, Answer (*)(const Call&)> answers{
+        {"listPipelines", listPipelines}, {"getPipeline", getPipeline}, {"listSlots", listSlots},
+        {"listSkipped", listSkipped}, {"trigger", trigger}, {"pause", routes::pause}, {"resume", resume},
+        {"backfill", backfill},
+        {"listRuns", listRuns}, {"getRun", getRun}, {"getProgress", getProgress}, {"getTask", getTask},
+        {"getLog", getLog}, {"cancelRun", cancelRun}, {"cancelBackfill", cancelBackfill}, {"retry", retry},
+        {"mark", mark},
+        {"listChecks", listChecks}, {"getCheckHistory", getCheckHistory}, {"replayCheck", replayCheck},
+        {"markCheckDay", markCheckDay},
+        {"listEvents", listEvents}, {"listAudit", listAudit},
+        {"listTokens", listTokens}, {"addToken", addToken}, {"revokeToken", revokeToken},
+        {"health", health}, {"metrics", metrics}, {"status", status}, {"openApi", openApi}};
+    // clang-format on
     const Setting document = settingFromJson(parseJson(resource("openapi/control.json")).value());
     std::vector<Route> all;
     for (const Setting& path : document["paths"].children) {

@@ -27,6 +27,11 @@ Answer cancelBackfill(const Call& call);
 Answer retry(const Call& call);
 Answer mark(const Call& call);
 
+Answer listChecks(const Call& call);
+Answer getCheckHistory(const Call& call);
+Answer replayCheck(const Call& call);
+Answer markCheckDay(const Call& call);
+
 Answer listEvents(const Call& call);
 Answer listAudit(const Call& call);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/client/client.h"
+#include "core/project/template.h"
 
 #include <span>
 
@@ -17,6 +18,8 @@ struct RunArguments {
 
     Result<std::optional<Date>> parsedDate() const;
     Result<Params> parsedParams() const;
+    /// For a command that belongs to no pipeline: the date, by default today, and the parameters.
+    Result<TemplateValues> templateValues(const TimeZone& zone) const;
     /// As the control API takes them.
     Result<JsonObject> toBody() const;
 };
@@ -59,6 +62,13 @@ struct Options {
     std::string name;
     std::string role = "viewer";
 
+    std::string where;
+    std::string group;
+    std::string metric;
+    bool replays = false;
+    std::vector<std::string> rules;
+    std::optional<DayMark> dayMark;
+
     std::int64_t limitOr(std::int64_t fallback) const { return limit != 0 ? limit : fallback; }
 };
 
@@ -69,6 +79,8 @@ CommandFunction initCommand, validateCommand, backupCommand, addTokenCommand, li
     revokeTokenCommand;
 // data/
 CommandFunction queryCommand, getCommand;
+// quality/
+CommandFunction checkCommand, profileCommand, qualityCommand;
 // reports/
 CommandFunction statusCommand, runsCommand, logsCommand, nextCommand, skippedCommand, auditCommand;
 // actions/

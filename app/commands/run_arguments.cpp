@@ -25,6 +25,16 @@ Result<Params> RunArguments::parsedParams() const {
     return parsed;
 }
 
+Result<TemplateValues> RunArguments::templateValues(const TimeZone& zone) const {
+    RunContext moment;
+    moment.zone = zone;
+    moment.params = TRY(parsedParams());
+    const auto day = TRY(parsedDate());
+    moment.slot = day ? startOfDay(*day, zone) : currentInstant();
+    moment.date = dateAt(moment.slot, zone);
+    return TemplateValues::of(moment);
+}
+
 Result<JsonObject> RunArguments::toBody() const {
     JsonObject body{{"allow", JsonArray(allow.begin(), allow.end())}};
     if (const auto parsed = TRY(parsedDate())) {

@@ -26,7 +26,11 @@ Result<void> SqlTask::run(const Setting& settings, Host& host, TaskReport& repor
     const auto staged = TRY(engine.stage(write));
     if (settings["check"]) {
         host.progress("checking the new rows");
-        TRY(runCheck(settings["check"], {engine, staged->relation(), "the new " + target}, host, report));
+        TRY(runCheck(settings["check"], {engine, write.table, "the new " + target, staged.get()}, host,
+                     m_context, report));
+    }
+    if (host.run().isTrial()) {
+        return {};
     }
     report.written.push_back(TRY(staged->commit()));
     const std::string wrote = fmt::format("wrote {} to {}", counted(staged->rowCount(), "row"), target);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plugins/api/task.h"
+#include "quality/check.h"
 
 namespace penstock {
 
@@ -8,7 +8,12 @@ namespace penstock {
 /// and with a `check` as well, only if they pass.
 class SqlTask final : public Task {
 public:
+    explicit SqlTask(CheckContext context) : m_context(std::move(context)) {}
+
     Result<void> run(const Setting& settings, Host& host, TaskReport& report) override;
+
+private:
+    CheckContext m_context;
 };
 
 } // namespace penstock

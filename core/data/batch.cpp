@@ -15,17 +15,15 @@ Result<std::vector<Column>> columnsOf(const ArrowSchema& schema) {
     return columns;
 }
 
-Result<std::size_t> findColumn(std::span<const Column> columns, std::string_view name) {
-    auto found = std::ranges::find(columns, name, &Column::name);
-    if (found == columns.end()) {
-        found =
-            std::ranges::find_if(columns, [&](const Column& c) { return equalsIgnoringCase(c.name, name); });
+Result<std::size_t> findColumnName(std::span<const std::string> names, std::string_view name) {
+    auto found = std::ranges::find(names, name);
+    if (found == names.end()) {
+        found = std::ranges::find_if(names,
+                                     [&](const std::string& one) { return equalsIgnoringCase(one, name); });
     }
-    if (found != columns.end()) {
-        return found - columns.begin();
+    if (found != names.end()) {
+        return found - names.begin();
     }
-    std::vector<std::string> names(columns.size());
-    std::ranges::transform(columns, names.begin(), &Column::name);
     return invalid("there is no column {}{}", excerpt(name), suggestion(name, names));
 }
 

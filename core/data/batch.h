@@ -16,7 +16,16 @@ struct Column {
 Result<std::vector<Column>> columnsOf(const ArrowSchema& schema);
 
 /// The position of `name`, found exactly or else ignoring case. The error suggests a near name.
-Result<std::size_t> findColumn(std::span<const Column> columns, std::string_view name);
+Result<std::size_t> findColumnName(std::span<const std::string> names, std::string_view name);
+
+template <typename Columns>
+Result<std::size_t> positionOfColumn(const Columns& columns, std::string_view name) {
+    std::vector<std::string> names;
+    for (const auto& column : columns) {
+        names.push_back(column.name);
+    }
+    return findColumnName(names, name);
+}
 
 /// Some rows in Arrow's layout. It may outlive its reader, and move between threads.
 class Batch {

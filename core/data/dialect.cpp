@@ -30,6 +30,31 @@ std::string Dialect::literal(const SqlValue& value) const {
     return quoteString(value.text);
 }
 
+std::string Dialect::cast(std::string_view value, const ColumnType& type) const {
+    return fmt::format("CAST({} AS {})", value, type.name());
+}
+
+std::string Dialect::tryCast(std::string_view text, const ColumnType& type) const {
+    return "TRY_" + cast(text, type);
+}
+
+std::string Dialect::isNaN(std::string_view number) const {
+    return fmt::format("isnan({})", number);
+}
+
+std::string Dialect::matches(std::string_view text, std::string_view regex) const {
+    return fmt::format("regexp_matches({}, {})", text, quoteString(regex));
+}
+
+std::string Dialect::epochMillis(std::string_view instant) const {
+    return fmt::format("epoch_ms(least(greatest({}, TIMESTAMPTZ '0001-01-02'), TIMESTAMPTZ '9999-12-31'))",
+                       instant);
+}
+
+std::string Dialect::digest(std::span<const std::string> values) const {
+    return fmt::format("hash({})", join(values, ", "));
+}
+
 std::string Dialect::quoteTable(const TableName& table) const {
     return table.schema.empty() ? quoteName(table.name)
                                 : quoteName(table.schema) + "." + quoteName(table.name);

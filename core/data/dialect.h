@@ -1,8 +1,11 @@
 #pragma once
 
 #include "core/data/sql_lexer.h"
+#include "core/model/column_type.h"
 #include "core/model/table_name.h"
 #include "core/model/time.h"
+
+#include <span>
 
 namespace penstock {
 
@@ -14,7 +17,7 @@ struct SqlValue {
     std::string text; ///< Dates and instants in ISO 8601.
 };
 
-/// How an engine spells names and values. This base is standard SQL, as DuckDB and PostgreSQL take it.
+/// How an engine spells names and values. This base is DuckDB's, whose names and values are standard.
 class Dialect {
 public:
     virtual ~Dialect() = default;
@@ -25,6 +28,18 @@ public:
     virtual std::string escapeName(std::string_view text) const;
     virtual std::string quoteName(std::string_view name) const;
     virtual std::string literal(const SqlValue& value) const;
+
+    // Expressions over expressions.
+    virtual std::string cast(std::string_view value, const ColumnType& type) const;
+    /// NULL for text that is no such value.
+    virtual std::string tryCast(std::string_view text, const ColumnType& type) const;
+    virtual std::string isNaN(std::string_view number) const;
+    /// Whether the regular expression matches anywhere in the text.
+    virtual std::string matches(std::string_view text, std::string_view regex) const;
+    /// Milliseconds since 1970, held to the years 1 to 9999.
+    virtual std::string epochMillis(std::string_view instant) const;
+    /// One value that is equal for equal values, and seldom for others.
+    virtual std::string digest(std::span<const std::string> values) const;
 
     std::string quoteString(std::string_view text) const { return "'" + escapeString(text) + "'"; }
     std::string quoteTable(const TableName& table) const;

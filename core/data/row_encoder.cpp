@@ -11,7 +11,7 @@ Result<RowEncoder> RowEncoder::create(std::span<const Column> columns,
                                       std::span<const std::string> keyColumns) {
     RowEncoder encoder;
     for (const auto& name : keyColumns) {
-        const auto index = TRY(findColumn(columns, name));
+        const auto index = TRY(positionOfColumn(columns, name));
         encoder.m_key.push_back({index, columns[index].codec, {}});
     }
     std::set<std::string_view> names;

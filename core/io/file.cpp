@@ -102,6 +102,10 @@ Result<void> syncToDisk(const Path& path) {
     return {};
 }
 
+Result<void> enterFolder(const Path& path) {
+    return ::chdir(path.c_str()) == 0 ? Result<void>() : fileFailure("enter", path);
+}
+
 Result<void> createFolders(const Path& path) {
     std::error_code error;
     fs::create_directories(path, error);

@@ -49,6 +49,7 @@ Result<void> replaceFile(const Path& path, std::string_view bytes, Durability du
 
 /// Flushes a file, or a folder's list of names, to disk.
 Result<void> syncToDisk(const Path& path);
+Result<void> enterFolder(const Path& path);
 Result<void> createFolders(const Path& path);
 /// Creates a folder, and its missing parents, for its owner's eyes only.
 Result<void> createPrivateFolder(const Path& path);

@@ -13,6 +13,9 @@ int bind(sqlite3_stmt* statement, int index, const Sqlite::Value& value) {
     if (const auto* number = std::get_if<std::int64_t>(&value)) {
         return sqlite3_bind_int64(statement, index, *number);
     }
+    if (const auto* number = std::get_if<double>(&value)) {
+        return sqlite3_bind_double(statement, index, *number);
+    }
     if (const auto* text = std::get_if<std::string_view>(&value)) {
         // A null pointer would bind NULL, not the empty string.
         const char* bytes = text->empty() ? "" : text->data();
@@ -29,6 +32,10 @@ bool SqliteRow::isNull(int column) const {
 
 std::int64_t SqliteRow::integer(int column) const {
     return sqlite3_column_int64(m_statement, column);
+}
+
+double SqliteRow::real(int column) const {
+    return sqlite3_column_double(m_statement, column);
 }
 
 std::string_view SqliteRow::text(int column) const {

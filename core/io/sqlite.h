@@ -20,6 +20,7 @@ public:
 
     bool isNull(int column) const;
     std::int64_t integer(int column) const;
+    double real(int column) const;
     std::string_view text(int column) const;
 
 private:
@@ -30,7 +31,7 @@ private:
 /// For one thread at a time. A transaction that is open when it is destroyed is rolled back.
 class Sqlite {
 public:
-    using Value = std::variant<std::nullptr_t, std::int64_t, std::string_view>;
+    using Value = std::variant<std::nullptr_t, std::int64_t, double, std::string_view>;
     using Values = std::initializer_list<Value>;
     using Visitor = std::function<Result<void>(const SqliteRow&)>;
 

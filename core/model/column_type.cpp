@@ -30,6 +30,7 @@ constexpr auto namedTypes = std::to_array<Named>({
     {"timestamp", {Timestamp}},
     {"timestamp_ns", {TimestampNs}},
     {"timestamptz", {TimestampTz}},
+    {"timestampwithtimezone", {TimestampTz}},
     {"json", {Json}},
 });
 

@@ -4,7 +4,7 @@
 
 namespace penstock {
 
-Result<Limit> Limit::parse(std::string_view text) {
+Result<Limit> Limit::parse(std::string_view text, bool mayPassWhole) {
     Limit limit;
     limit.m_text = text;
     std::string digits(text);
@@ -24,7 +24,7 @@ Result<Limit> Limit::parse(std::string_view text) {
     if (!numerator || *numerator < 0) {
         return invalid("{} is not a limit; write a count like 100 or a share like 1%", excerpt(text));
     }
-    if (limit.m_denominator != 0 && *numerator > limit.m_denominator) {
+    if (limit.isShare() && !mayPassWhole && *numerator > limit.m_denominator) {
         return invalid("{} is more than 100%", excerpt(text));
     }
     limit.m_numerator = *numerator;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/quality.h"
 #include "core/model/result.h"
 
 #include <compare>
@@ -10,7 +11,10 @@ namespace penstock {
 /// A count (`100`) or a share (`0.1%`). It is compared with exact counts: nothing is rounded first.
 class Limit {
 public:
-    static Result<Limit> parse(std::string_view text);
+    /// A count of 0.
+    Limit() = default;
+    /// A share above 100% is a mistake, unless it is one of growth.
+    static Result<Limit> parse(std::string_view text, bool mayPassWhole = false);
 
     /// How `part`, out of `whole`, stands to the limit.
     std::strong_ordering compare(std::int64_t part, std::int64_t whole) const;
@@ -18,13 +22,14 @@ public:
         return std::is_gt(compare(part, whole));
     }
 
+    bool isShare() const { return m_denominator != 0; }
+    /// The count, or the share of 1.
+    Fraction amount() const { return Fraction::of(m_numerator, isShare() ? m_denominator : 1); }
     /// As the user wrote it.
     const std::string& text() const { return m_text; }
 
 private:
-    Limit() = default;
-
-    std::string m_text;
+    std::string m_text = "0";
     std::int64_t m_numerator = 0;
     std::int64_t m_denominator = 0; ///< 0 for a count.
 };

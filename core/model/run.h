@@ -55,6 +55,8 @@ struct RunContext {
     Params givenParams; ///< Those that are not its pipeline's defaults.
     std::set<Guard> allowed;
 
+    /// Whether it is only being tried, and so has no number and leaves nothing behind.
+    bool isTrial() const { return id == 0; }
     bool allows(Guard guard) const { return allowed.contains(guard); }
     RunStamp stamp() const { return {date, slot}; }
 

@@ -1,5 +1,7 @@
 #include "core/model/run_json.h"
 
+#include "core/model/quality_json.h"
+
 #include <stdexcept>
 
 namespace penstock {
@@ -11,71 +13,6 @@ T orThrow(Result<T> result) {
         throw std::runtime_error(result.error().message);
     }
     return std::move(*result);
-}
-
-template <typename T>
-void putIfSet(JsonObject& object, std::string_view key, const std::optional<T>& value) {
-    if (value) {
-        object[key] = *value;
-    }
-}
-
-void putIfSet(JsonObject& object, std::string_view key, const std::string& text) {
-    if (!text.empty()) {
-        object[key] = text;
-    }
-}
-
-template <typename T, typename Write>
-void putIfAny(JsonObject& object, std::string_view key, const std::vector<T>& items, Write write) {
-    if (!items.empty()) {
-        auto& array = object[key].emplace_array();
-        std::ranges::transform(items, std::back_inserter(array), write);
-    }
-}
-
-template <typename T>
-std::optional<T> numberAt(const Json& object, std::string_view key) {
-    const auto* value = object.as_object().if_contains(key);
-    return value != nullptr ? std::optional(value->to_number<T>()) : std::nullopt;
-}
-
-template <typename Read>
-auto listAt(const Json& object, std::string_view key, Read read) {
-    std::vector<std::invoke_result_t<Read, const Json&>> items;
-    if (const auto* array = object.as_object().if_contains(key)) {
-        std::ranges::transform(array->as_array(), std::back_inserter(items), read);
-    }
-    return items;
-}
-
-Json ruleToJson(const RuleResult& rule) {
-    JsonObject json{{"rule", rule.rule}};
-    putIfSet(json, "column", rule.column);
-    json["verdict"] = nameOf(rule.verdict);
-    putIfSet(json, "rows", rule.rows);
-    putIfSet(json, "bad", rule.bad);
-    // The parser rounds the last digit of a fraction, so a share is always worked out from its counts.
-    if (rule.rows > 0) {
-        json["value"] =
-            rule.bad ? Json(static_cast<double>(*rule.bad) / static_cast<double>(rule.rows.value_or(1)))
-                     : Json(rule.rows.value_or(0));
-    }
-    putIfSet(json, "message", rule.message);
-    return json;
-}
-
-RuleResult ruleFromJson(const Json& json) {
-    return {.rule = stringAt(json, "rule"),
-            .column = stringOrEmpty(json, "column"),
-            .verdict = enumAt<Verdict>(json, "verdict"),
-            .rows = numberAt<std::int64_t>(json, "rows"),
-            .bad = numberAt<std::int64_t>(json, "bad"),
-            .message = stringOrEmpty(json, "message")};
-}
-
-Json versionToJson(const TableVersion& version) {
-    return JsonObject{{"connection", version.connection}, {"table", version.table}, {"version", version.id}};
 }
 
 TableVersion versionFromJson(const Json& json) {
@@ -155,10 +92,14 @@ RunStamp stampFromJson(const Json& json) {
     return {orThrow(parseDate(stringAt(json, "date"))), orThrow(parseInstant(stringAt(json, "slot")))};
 }
 
+JsonObject toJson(const TableVersion& version) {
+    return {{"connection", version.connection}, {"table", version.table}, {"version", version.id}};
+}
+
 JsonObject toJson(const TaskReport& report) {
     JsonObject json;
     putIfSet(json, "message", report.message);
-    putIfAny(json, "rules", report.rules, ruleToJson);
+    putIfAny(json, "rules", report.rules);
     if (const auto& counts = report.transfer) {
         json["transfer"] = JsonObject{{"read", counts->read},
                                       {"written", counts->written},
@@ -166,8 +107,8 @@ JsonObject toJson(const TaskReport& report) {
                                       {"unchanged", counts->unchanged},
                                       {"rejected", counts->rejected}};
     }
-    putIfAny(json, "checked", report.checked, versionToJson);
-    putIfAny(json, "wrote", report.written, versionToJson);
+    putIfAny(json, "checked", report.checked);
+    putIfAny(json, "wrote", report.written);
     if (!report.outputs.empty()) {
         json["outputs"] = paramsToJson(report.outputs);
     }
@@ -176,7 +117,7 @@ JsonObject toJson(const TaskReport& report) {
 
 TaskReport reportFromJson(const Json& json) {
     TaskReport report{.message = stringOrEmpty(json, "message"),
-                      .rules = listAt(json, "rules", ruleFromJson),
+                      .rules = listAt(json, "rules", ruleResultFromJson),
                       .checked = listAt(json, "checked", versionFromJson),
                       .written = listAt(json, "wrote", versionFromJson)};
     report.outputs = paramsAt(json, "outputs");

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "core/model/enum_names.h"
+#include "core/model/quality.h"
 
 #include <cstdint>
+#include <functional>
 #include <map>
 
 namespace penstock {
@@ -21,20 +23,6 @@ constexpr auto namesOf(Outcome /*tag*/) {
     return std::to_array<std::string_view>(
         {"succeeded", "failed", "refused", "skipped", "cancelled", "timed_out", "lost"});
 }
-
-enum class Verdict { Pass, Warn, Fail, NoData, Error };
-constexpr auto namesOf(Verdict /*tag*/) {
-    return std::to_array<std::string_view>({"pass", "warn", "fail", "no_data", "error"});
-}
-
-struct RuleResult {
-    std::string rule;
-    std::string column{}; ///< Empty for a rule about the whole table.
-    Verdict verdict = Verdict::Error;
-    std::optional<std::int64_t> rows{};
-    std::optional<std::int64_t> bad{};
-    std::string message{}; ///< The measured value against the limit.
-};
 
 struct TransferCounts {
     std::int64_t read = 0;
@@ -61,6 +49,11 @@ struct TaskReport {
     std::vector<TableVersion> checked{}; ///< Versions that its check read. Its success approves them.
     std::vector<TableVersion> written{}; ///< Versions that it made.
     std::map<std::string, std::string, std::less<>> outputs{};
+    /// For the history of its check, and not kept with the task.
+    std::optional<CheckDay> measured{};
+
+    /// Hands over each text that may quote an error or a value, but for the outputs.
+    void rewriteTexts(const std::function<void(std::string&)>& rewrite);
 };
 
 struct AttemptResult {

@@ -116,12 +116,21 @@ std::string printable(std::string_view text) {
     return result;
 }
 
-std::string excerpt(std::string_view text) {
-    std::size_t length = std::min<std::size_t>(text.size(), 80);
-    while (length < text.size() && (text[length] & 0xc0) == 0x80) {
-        ++length;
+std::string shortened(std::string_view text, std::size_t bytes) {
+    std::size_t length = std::min(text.size(), bytes);
+    while (length < text.size() && length > 0 && (text[length] & 0xc0) == 0x80) {
+        --length;
     }
-    return fmt::format("\"{}{}\"", printable(text.substr(0, length)), length < text.size() ? "…" : "");
+    return fmt::format("{}{}", text.substr(0, length), length < text.size() ? "…" : "");
+}
+
+std::string excerpt(std::string_view text) {
+    return fmt::format("\"{}\"", printable(shortened(text, 80)));
+}
+
+bool isDecimalNumber(std::string_view text) {
+    return text.find_first_not_of("0123456789.eE+-") == std::string_view::npos &&
+           parseNumber<double>(text).has_value();
 }
 
 std::string suggestion(std::string_view unknown, std::span<const std::string> choices) {

@@ -52,12 +52,17 @@ std::optional<Number> parseNumber(std::string_view text) {
     return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
 }
 
+/// Whether it is a finite number as SQL writes one: `-12`, `0.5`, `1e6`.
+bool isDecimalNumber(std::string_view text);
+
 /// `1234567` as `1,234,567`.
 std::string grouped(std::int64_t number);
 /// `1 row`, `1,200 rows`.
 std::string counted(std::int64_t number, std::string_view noun);
 /// Control characters as escapes, so that the text is one line and cannot steer a terminal.
 std::string printable(std::string_view text);
+/// At most `bytes` of it, ending at a whole character, and then `…` if that is not all.
+std::string shortened(std::string_view text, std::size_t bytes);
 /// A user's value for a message: printable, in double quotes, and cut if it is long.
 std::string excerpt(std::string_view text);
 /// The tail of a message about an unknown name: `; did you mean "x"?`, a short list of the choices, or

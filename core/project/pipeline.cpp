@@ -113,6 +113,18 @@ Result<std::vector<std::size_t>> Pipeline::tasksNamed(std::string_view taskName)
     return found;
 }
 
+Result<std::size_t> Pipeline::checkNamed(std::string_view taskName) const {
+    const auto positions = TRY(tasksNamed(taskName));
+    const TaskSpec& first = tasks()[positions.front()];
+    if (!first.settings()["check"]) {
+        return invalid("{} has no check", printable(taskName));
+    }
+    if (positions.size() > 1) {
+        return invalid("{} has a for_each, so name one item, such as {}", taskName, printable(first.name));
+    }
+    return positions.front();
+}
+
 std::vector<std::size_t> Pipeline::ancestorsOf(std::size_t task) const {
     return reachedFrom(tasks()[task].needs, tasks(), &TaskSpec::needs);
 }

@@ -88,6 +88,8 @@ struct Pipeline {
     std::string connectionOf(const TaskSpec& task) const;
     /// The error suggests a near name.
     Result<std::vector<std::size_t>> tasksNamed(std::string_view taskName) const;
+    /// The one task of that name, which must have a check.
+    Result<std::size_t> checkNamed(std::string_view taskName) const;
     /// The positions of all the tasks that a task needs, directly or not.
     std::vector<std::size_t> ancestorsOf(std::size_t task) const;
     /// These tasks and all that need them, directly or not.

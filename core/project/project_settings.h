@@ -38,6 +38,12 @@ public:
     /// How long after a run's end its record, and its logs, are kept.
     Duration historyRetention() const;
     Duration logRetention() const;
+    /// How long what a check measured is kept.
+    Duration qualityRetention() const {
+        return m_file["retention"]["quality"].duration().value_or(std::chrono::days(800));
+    }
+    /// How many bad rows a broken rule keeps, unless its check says otherwise.
+    std::int64_t sampleRows() const { return m_file["samples"].integer().value_or(5); }
     std::vector<Path> pluginFolders() const;
     /// Maps by name.
     const Setting& connections() const { return m_connections; }

@@ -2,6 +2,7 @@
 
 #include "core/state/journal.h"
 #include "core/state/pipeline_store.h"
+#include "core/state/quality_store.h"
 #include "core/state/run_store.h"
 #include "core/state/token_store.h"
 
@@ -23,6 +24,7 @@ public:
     RunStore runs() { return RunStore(m_database); }
     PipelineStore pipelines() { return PipelineStore(m_database); }
     Journal journal() { return Journal(m_database); }
+    QualityStore quality() { return QualityStore(m_database); }
     TokenStore tokens() { return TokenStore(m_database); }
     Sqlite& database() { return m_database; }
 

@@ -4,6 +4,7 @@
 #include "core/data/dialect.h"
 #include "core/model/run.h"
 
+#include <map>
 #include <memory>
 
 namespace penstock {
@@ -11,6 +12,19 @@ namespace penstock {
 struct PartitionValue {
     std::string column;
     SqlValue value;
+};
+
+struct TypedColumn {
+    std::string name;
+    std::string type;                       ///< As the engine spells it.
+    std::optional<ColumnType::Kind> kind{}; ///< Nothing for a type of no such kind, like a list.
+};
+
+/// Counts that an engine knows without reading rows.
+struct StoredCounts {
+    std::int64_t rows = 0;
+    /// How many are not NULL, for the columns where that is known.
+    std::map<std::string, std::int64_t> values{};
 };
 
 /// New contents for a table, or for one partition of it.
@@ -29,7 +43,11 @@ public:
 
     /// What to write after FROM to read the new rows, partition columns included.
     virtual std::string relation() const = 0;
+    /// What to write after FROM, in any session, to compute such rows again.
+    virtual std::string recipe() const = 0;
     virtual std::int64_t rowCount() const = 0;
+    /// From now on this session reads the table, by its name, as it will be after the commit.
+    virtual Result<void> showInSession() = 0;
     /// Swaps the rows in, all at once and durably. Fails as `Superseded` if a later run wrote what they
     /// replace.
     virtual Result<TableVersion> commit() = 0;
@@ -55,7 +73,14 @@ public:
     /// since. Fails if one could not be held still and has changed. An engine without versions gives none.
     virtual Result<std::vector<TableVersion>> versionsRead() = 0;
 
+    /// The exact counts of a relation's rows that meet `where` (which may be empty), if they are at hand.
+    virtual Result<std::optional<StoredCounts>> storedCounts(const std::string& /*relation*/,
+                                                             const std::string& /*where*/) {
+        return std::nullopt;
+    }
+
     /// The columns of what `relation` names after FROM.
+    virtual Result<std::vector<TypedColumn>> typedColumns(const std::string& relation) = 0;
     Result<std::vector<Column>> describe(const std::string& relation);
 };
 

@@ -22,7 +22,7 @@ Result<void> forEachKey(const Load& load, Visit visit) {
     const auto all = TRY(load.engine.describe(load.relation));
     std::vector<std::string> quoted;
     for (const auto& name : load.target.key) {
-        const auto index = TRY(findColumn(all, name).within(
+        const auto index = TRY(positionOfColumn(all, name).within(
             fmt::format("the key of {} is not in {}", load.target.name, load.sourceName)));
         quoted.push_back(load.engine.dialect().quoteName(all[index].name));
     }

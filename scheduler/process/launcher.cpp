@@ -169,10 +169,7 @@ void Launcher::finish(const AttemptId& id, EndedAttempt ended) {
     TaskReport& report = ended.result.report;
     if (!report.message.empty() || !report.outputs.empty()) {
         SecretMask mask(secretTexts(m_secrets, layout().folder));
-        report.message = mask.apply(report.message);
-        for (RuleResult& rule : report.rules) {
-            rule.message = mask.apply(rule.message);
-        }
+        report.rewriteTexts([&](std::string& text) { text = mask.apply(text); });
         const auto holdsSecret = [&](const auto& output) {
             return mask.apply(output.first) != output.first || mask.apply(output.second) != output.second;
         };

@@ -1,5 +1,6 @@
 #include "scheduler/process/work_order.h"
 
+#include "core/model/quality_json.h"
 #include "core/model/run_json.h"
 
 namespace penstock {
@@ -21,7 +22,8 @@ WorkOrder WorkOrder::of(const Attempt& attempt) {
             spec.settings(),
             attempt.pipeline.connectionOf(spec),
             std::move(upstream),
-            attempt.extraValues()};
+            attempt.extraValues(),
+            attempt.run.trigger == Trigger::Backfill};
 }
 
 Result<WorkOrder> WorkOrder::read(const Path& file) {
@@ -35,7 +37,8 @@ Result<WorkOrder> WorkOrder::read(const Path& file) {
                          .settings = settingFromJson(json.at("settings")),
                          .connection = stringAt(json, "connection"),
                          .upstream = reportFromJson(json.at("upstream")),
-                         .values = paramsAt(json, "values")};
+                         .values = paramsAt(json, "values"),
+                         .isBackfill = json.at("backfill").as_bool()};
     });
 }
 
@@ -50,12 +53,16 @@ Result<void> WorkOrder::write(const Path& file) const {
                                          {"settings", toJson(settings)},
                                          {"connection", connection},
                                          {"upstream", toJson(upstream)},
-                                         {"values", paramsToJson(values)}}),
+                                         {"values", paramsToJson(values)},
+                                         {"backfill", isBackfill}}),
                        Durability::Cached);
 }
 
 Result<void> writeResult(const AttemptResult& result, const Path& file) {
-    const JsonObject json{{"outcome", nameOf(result.outcome)}, {"report", toJson(result.report)}};
+    JsonObject json{{"outcome", nameOf(result.outcome)}, {"report", toJson(result.report)}};
+    if (result.report.measured) {
+        json["measured"] = toJson(*result.report.measured);
+    }
     return replaceFile(file, toText(json), Durability::Cached);
 }
 
@@ -65,8 +72,11 @@ Result<std::optional<AttemptResult>> readResult(const Path& file) {
         return std::nullopt;
     }
     return readJson(*text, [](const Json& json) {
-        return std::optional(
-            AttemptResult{enumAt<Outcome>(json, "outcome"), reportFromJson(json.at("report"))});
+        AttemptResult result{enumAt<Outcome>(json, "outcome"), reportFromJson(json.at("report"))};
+        if (const Json* day = json.as_object().if_contains("measured")) {
+            result.report.measured = checkDayFromJson(*day);
+        }
+        return std::optional(std::move(result));
     });
 }
 

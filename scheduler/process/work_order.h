@@ -17,6 +17,9 @@ struct WorkOrder {
     std::string connection; ///< The task's default.
     TaskReport upstream;    ///< The versions that the tasks before it wrote and approved.
     Params values;          ///< For templates, besides the run's own.
+    bool isBackfill = false;
+
+    AttemptId id() const { return {run.id, taskName, attempt}; }
 
     static WorkOrder of(const Attempt& attempt);
     static Result<WorkOrder> read(const Path& file);

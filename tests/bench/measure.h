@@ -30,5 +30,6 @@ void require(bool holds, const std::string& otherwise);
 void benchTransfer();
 void benchCommands();
 void benchScheduler();
+void benchQuality();
 
 } // namespace penstock

@@ -3,8 +3,6 @@
 #include "app/output/rows.h"
 #include "core/project/project.h"
 
-#include <unistd.h>
-
 namespace penstock {
 
 Result<void> queryCommand(const Options& options) {
@@ -15,18 +13,8 @@ Result<void> queryCommand(const Options& options) {
                        suggestion(options.format, allNames<RowFormat>()));
     }
     const ProjectSettings project = TRY(Project::loadSettings(layout, findExtensions));
-    if (::chdir(layout.folder.c_str()) != 0) {
-        return fileFailure("enter", layout.folder);
-    }
-
-    RunContext moment;
-    moment.zone = project.zone();
-    moment.params = TRY(options.given.parsedParams());
-    const auto date = TRY(options.given.parsedDate());
-    moment.slot = date ? startOfDay(*date, moment.zone) : currentInstant();
-    moment.date = dateAt(moment.slot, moment.zone);
-
-    Connections connections(project, TemplateValues::of(moment), std::nullopt, {});
+    TRY(enterFolder(layout.folder));
+    Connections connections(project, TRY(options.given.templateValues(project.zone())), std::nullopt, {});
     SqlEngine& engine = *TRY(connections.sqlEngine(options.connection));
     TRY(printRows(*TRY(engine.query(options.sql)), *format));
     TRY(engine.versionsRead());

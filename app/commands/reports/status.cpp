@@ -1,5 +1,6 @@
 #include "app/commands/reports/find_run.h"
 #include "app/output/console.h"
+#include "app/output/rule_text.h"
 #include "app/output/run_text.h"
 #include "app/output/text_table.h"
 #include "core/model/text.h"
@@ -28,7 +29,11 @@ std::string taskTable(const Json& run) {
         table.add({std::string(name), stringAt(task, "state"), toText(task.at("attempts")), elapsedText(task),
                    message});
     }
-    return table.take();
+    std::string text = table.take();
+    for (const auto& [name, task] : run.at("tasks").as_object()) {
+        text += badRowsText(task);
+    }
+    return text;
 }
 
 std::string nextText(const Json& pipeline) {

@@ -2,6 +2,7 @@
 
 #include "core/model/column_type.h"
 #include "core/model/limit.h"
+#include "core/project/reading/rule_formats.h"
 #include "core/schedule/timetable.h"
 
 namespace penstock {
@@ -43,16 +44,6 @@ Result<void> checkPositiveDuration(const Formats& /*formats*/, const Setting& va
 Result<void> checkDayOffset(const Formats& /*formats*/, const Setting& value) {
     return TRY(parseOffset(value.text)) % 24h == 0ms ? Result<void>()
                                                      : invalid("must be whole days, like -1d");
-}
-
-Result<void> checkBounds(const Formats& /*formats*/, const Setting& value) {
-    if (!value["min"] && !value["max"]) {
-        return invalid("needs `min`, `max` or both");
-    }
-    if (value["min"] && value["max"] && value["min"].integer() > value["max"].integer()) {
-        return invalid("`min` is above `max`, so nothing could pass");
-    }
-    return {};
 }
 
 Result<void> checkTableOrQuery(const Formats& /*formats*/, const Setting& value) {
@@ -127,6 +118,11 @@ Result<void> checkSql(const Formats& formats, const Setting& value) {
     return splitSqlStatements(sql).empty() ? invalid("holds no SQL") : Result<void>();
 }
 
+Result<void> checkQuery(const Formats& formats, const Setting& value) {
+    const std::string sql = TRY(renderSql(value.text, formats.values, standardDialect()));
+    return splitSqlStatements(sql).size() == 1 ? Result<void>() : invalid("must be one query");
+}
+
 Result<void> checkSecret(const Formats& formats, const Setting& value) {
     formats.secrets.insert(TRY(Secret::from(value)));
     return {};
@@ -151,12 +147,17 @@ Result<void> checkConnection(const Formats& formats, const Setting& value,
     return {};
 }
 
+template <Result<void> (*CheckValue)(const Setting&)>
+Result<void> ofValue(const Formats& /*formats*/, const Setting& value) {
+    return CheckValue(value);
+}
+
 using Check = Result<void> (*)(const Formats&, const Setting&);
 
 const std::map<std::string_view, Check>& checks() {
     static const std::map<std::string_view, Check> byFormat{
         {"address", checkAddress},
-        {"bounds", checkBounds},
+        {"bounds", ofValue<checkBounds>},
         {"column-type", [](const Formats&, const Setting& v) { return passes(ColumnType::parse(v.text)); }},
         {"date", [](const Formats&, const Setting& v) { return passes(parseDate(v.text)); }},
         {"date-range", [](const Formats&, const Setting& v) { return passes(DateRange::parse(v.text)); }},
@@ -164,11 +165,17 @@ const std::map<std::string_view, Check>& checks() {
         {"delimiter", checkDelimiter},
         {"duration", [](const Formats&, const Setting& v) { return passes(parseDuration(v.text)); }},
         {"folder", checkFolder},
+        {"growth-limit", [](const Formats&, const Setting& v) { return passes(Limit::parse(v.text, true)); }},
+        {"key-columns", ofValue<checkKeyColumns>},
         {"limit", [](const Formats&, const Setting& v) { return passes(Limit::parse(v.text)); }},
         {"listen-address", checkListenAddress},
+        {"metric", ofValue<checkMetric>},
         {"name", checkName},
         {"pool", checkPool},
         {"positive-duration", checkPositiveDuration},
+        {"positive-number", ofValue<checkPositiveNumber>},
+        {"query", checkQuery},
+        {"regex", ofValue<checkRegex>},
         {"row-store",
          [](const Formats& f, const Setting& v) {
              return checkConnection(f, v, &Extensions::ConnectionType::storesRows, "serve rows");

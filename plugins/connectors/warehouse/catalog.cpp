@@ -39,7 +39,8 @@ Catalog::Catalog(const ConnectionContext& context, DuckDatabase& database, const
 Result<void> Catalog::attach(const Script& script) {
     for (const TableName& table : TRY(allTables())) {
         const TableName name = canonicalName(table);
-        const bool isOpen = isAttached(name) || m_edited.contains(name) || m_failures.contains(name);
+        const bool isOpen = isAttached(name) || m_edited.contains(name) || m_overlaid.contains(name) ||
+                            m_failures.contains(name);
         if (isOpen || !(script.needsEveryTable || script.mentioned.contains(name))) {
             continue;
         }
@@ -55,24 +56,61 @@ Result<void> Catalog::attach(const Script& script) {
 
 Result<void> Catalog::attachOne(const TableName& table) {
     const TableName name = canonicalName(table);
-    const auto createView = [&](const std::string& select) -> Result<void> {
-        TRY(createSchema(table));
-        const TableName qualified{table.schema.empty() ? name.schema : table.schema, table.name};
-        return m_database.run(
-            fmt::format("CREATE VIEW memory.{} AS {}", standardDialect().quoteTable(qualified), select));
-    };
+    const std::string relation = standardDialect().quoteTable(name);
     if (const auto source = m_sources.find(name); source != m_sources.end()) {
         const SourcePlaces places{m_context.projectFolder, m_context.stateFolder / "cache",
                                   m_scratch.plainPath() / uniqueName()};
         OpenSource opened =
             TRY(openSource(*source->second, places, m_context.zone, m_database, m_context.stop));
-        TRY(createView(opened.select));
+        TRY(createView(table, opened.files.select));
+        noteFiles(relation, std::exchange(opened.files, {}));
         m_openSources[name] = std::move(opened);
     } else if (auto pinned = TRY(foldersOf(name).pin(name))) {
-        TRY(createView(pinned->select));
+        TRY(createView(table, pinned->files.select));
+        noteFiles(relation, std::move(pinned->files));
         m_openTables[name] = std::move(pinned->listing);
     }
     return {};
+}
+
+Result<void> Catalog::createView(const TableName& table, const std::string& select) {
+    TRY(createSchema(table));
+    const TableName qualified{table.schema.empty() ? "main" : table.schema, table.name};
+    return m_database.run(
+        fmt::format("CREATE VIEW memory.{} AS {}", standardDialect().quoteTable(qualified), select));
+}
+
+Result<void> Catalog::overlay(const TableName& table, const std::string& added, const std::string& kept) {
+    const Dialect& sql = standardDialect();
+    const TableName name = canonicalName(table);
+    TRY(attach(TRY(Script::read("FROM " + sql.quoteTable(name)))));
+    std::string select = added;
+    for (const TextRow& row :
+         TRY(m_database.readAll(fmt::format("SELECT table_type FROM information_schema.tables WHERE "
+                                            "table_catalog = 'memory' AND table_schema "
+                                            "COLLATE NOCASE = {} AND table_name COLLATE NOCASE = {}",
+                                            sql.quoteString(name.schema), sql.quoteString(name.name))))) {
+        const TableName before{name.schema, uniqueName()};
+        TRY(m_database.run(fmt::format("ALTER {} memory.{} RENAME TO {}", row[0] == "VIEW" ? "VIEW" : "TABLE",
+                                       sql.quoteTable(name), sql.quoteName(before.name))));
+        if (!kept.empty()) {
+            select = fmt::format("{} UNION ALL BY NAME FROM memory.{} WHERE {}", added,
+                                 sql.quoteTable(before), kept);
+        }
+    }
+    m_overlaid.insert(name);
+    m_files.erase(sql.quoteTable(name));
+    return createView(table, select);
+}
+
+const LinkedFiles* Catalog::filesOf(std::string_view relation) const {
+    auto found = m_files.find(toLower(relation));
+    found = found != m_files.end() ? found : m_files.find("\"main\"." + toLower(relation));
+    return found != m_files.end() ? &found->second : nullptr;
+}
+
+void Catalog::noteFiles(std::string_view relation, LinkedFiles files) {
+    m_files[toLower(relation)] = std::move(files);
 }
 
 Error Catalog::explain(Error error, const Script& script) const {
@@ -117,6 +155,7 @@ Result<void> Catalog::createSchema(const TableName& table) {
 Result<void> Catalog::beginEdit(const TableName& table) {
     const TableName name = canonicalName(table);
     m_edited.insert(name);
+    m_files.erase(standardDialect().quoteTable(name));
     if (m_openTables.erase(name) == 0) {
         return {};
     }

@@ -33,6 +33,14 @@ public:
     Result<void> requireStorable(const TableName& table) const;
     /// Fails if a statement is about to change the view that stands for a table or source.
     Result<void> requireNoStandIn(const Script::Statement& statement, const Script& script);
+    /// From now on a table's name stands for the rows of `added`, and its present ones that meet `kept`, if
+    /// given.
+    Result<void> overlay(const TableName& table, const std::string& added, const std::string& kept);
+
+    /// The files behind what follows FROM, if it is an attached table's quoted name or was noted; otherwise
+    /// null.
+    const LinkedFiles* filesOf(std::string_view relation) const;
+    void noteFiles(std::string_view relation, LinkedFiles files);
     /// Of a table that is attached; otherwise null.
     const TableListing* listingOf(const TableName& table) const;
     TableFolders& foldersOf(const TableName& table);
@@ -41,6 +49,7 @@ public:
 private:
     Result<std::vector<TableName>> allTables() const;
     Result<void> attachOne(const TableName& table);
+    Result<void> createView(const TableName& table, const std::string& select);
     bool isAttached(const TableName& name) const;
     /// The attached table or source that a name means under the session's search path.
     Result<std::optional<TableName>> standInFor(const TableName& table, const Script& script);
@@ -56,6 +65,8 @@ private:
     std::map<TableName, TableListing> m_openTables;
     std::map<TableName, Error> m_failures;
     std::set<TableName> m_edited;
+    std::set<TableName> m_overlaid;
+    std::map<std::string, LinkedFiles> m_files; ///< By relation, in lower case.
 };
 
 } // namespace penstock

@@ -9,7 +9,19 @@ namespace {
 
 struct StagedRows final : StagedTable {
     std::string relation() const override { return "(" + select + ")"; }
+    std::string recipe() const override { return "(" + computation + ")"; }
     std::int64_t rowCount() const override { return rows; }
+
+    Result<void> showInSession() override {
+        const TableFolders::Replacement& replacement = change.replacement;
+        std::vector<std::string> differences;
+        for (std::size_t i = 0; i < replacement.partition.size(); ++i) {
+            const std::string value =
+                standardDialect().quoteString(replacement.partition[i].value.value_or(""));
+            differences.push_back("NOT " + holdsPartitionValue(replacement.partitionColumns[i], value));
+        }
+        return catalog->overlay(replacement.table, select, join(differences, " OR "));
+    }
 
     Result<TableVersion> commit() override {
         const TableName table = canonicalName(change.replacement.table);
@@ -29,10 +41,27 @@ struct StagedRows final : StagedTable {
     TableFolders::Change change{};
     std::unique_ptr<TableEdits> edits;         ///< Kept so that checks see the tables as they will be.
     std::vector<TableFolders::Change> changes; ///< Those of `edits`.
+    Catalog* catalog = nullptr;
     std::string connection;
     std::string select;
+    std::string computation;
     std::int64_t rows = 0;
 };
+
+std::string withPartitionColumns(const std::string& select, std::span<const DuckColumn> columns,
+                                 const TableFolders::Replacement& replacement) {
+    const Dialect& sql = standardDialect();
+    std::string added;
+    for (std::size_t i = 0; i < replacement.partition.size(); ++i) {
+        if (const auto& [name, type] = replacement.partitionColumns[i];
+            findColumn(columns, name) == nullptr) {
+            added += fmt::format(", CAST({} AS {}) AS {}",
+                                 sql.quoteString(replacement.partition[i].value.value_or("")), type,
+                                 sql.quoteName(name));
+        }
+    }
+    return added.empty() ? select : fmt::format("SELECT *{} FROM ({})", added, select);
+}
 
 // A WHERE that fails on a row of another partition, which storing would silently move to this one.
 std::string partitionGuard(const Partition& partition, std::span<const DuckColumn> columns) {
@@ -81,6 +110,8 @@ stageRows(const std::string& select, TableFolders::Replacement replacement, std:
     }
 
     auto columns = TRY(database.describe(select));
+    staged->catalog = &catalog;
+    staged->computation = withPartitionColumns(select, columns, replacement);
     LeafRows rows{
         {}, std::move(columns), replacement.partition, {.partitionColumns = replacement.partitionColumns}};
     rows.from = fmt::format("({}\n) {}", select, partitionGuard(rows.partition, rows.columns));
@@ -98,8 +129,13 @@ stageRows(const std::string& select, TableFolders::Replacement replacement, std:
     TRY(catalog.versions());
 
     staged->rows = leaf.rowCount;
-    staged->select = TRY(linkForScan({{&leaf.stored.file, 1}, replacement.partitionColumns, true},
-                                     TRY(folders.newScratchPath()), database));
+    LinkedFiles files = TRY(linkForScan({{&leaf.stored.file, 1}, replacement.partitionColumns, true},
+                                        TRY(folders.newScratchPath()), database));
+    staged->select = files.select;
+    for (const StoredColumn& column : leaf.stored.columns) {
+        files.storedColumns.push_back({column.name, column.type});
+    }
+    catalog.noteFiles(staged->relation(), std::move(files));
     replacement.file = leaf.stored;
     staged->change = {&folders, std::move(replacement), draft};
     return staged;

@@ -2,12 +2,22 @@
 
 #include "plugins/connectors/warehouse/frozen_rows.h"
 #include "plugins/connectors/warehouse/staged_rows.h"
+#include "plugins/connectors/warehouse/tables/footer_counts.h"
 
 namespace penstock {
 namespace {
 
 using Reader = std::unique_ptr<BatchReader>;
 using Edits = std::unique_ptr<TableEdits>;
+
+std::optional<ColumnType::Kind> kindOf(const std::string& type) {
+    if (type.ends_with("INT") || type.ends_with("INTEGER")) {
+        return ColumnType::Kind::Integer;
+    }
+    const auto known =
+        ColumnType::parse(type == "TIMESTAMP_S" || type == "TIMESTAMP_MS" ? "timestamp" : type);
+    return known ? std::optional(known->kind) : std::nullopt;
+}
 
 class Warehouse final : public Connection, public SqlEngine {
 public:
@@ -31,6 +41,23 @@ public:
             }
             return reader;
         });
+    }
+
+    Result<std::vector<TypedColumn>> typedColumns(const std::string& relation) override {
+        return withTables("FROM " + relation, [&](const Script& script) -> Result<std::vector<TypedColumn>> {
+            std::vector<TypedColumn> columns;
+            for (const auto& [name, type] : TRY(m_database->describe(script.statements.front().sql))) {
+                columns.push_back({name, type, kindOf(type)});
+            }
+            return columns;
+        });
+    }
+
+    Result<std::optional<StoredCounts>> storedCounts(const std::string& relation,
+                                                     const std::string& where) override {
+        TRY(m_catalog.attach(TRY(Script::read("FROM " + relation))));
+        const LinkedFiles* files = m_catalog.filesOf(relation);
+        return files != nullptr ? footerCounts(*files, where, *m_database) : std::nullopt;
     }
 
     Result<std::string> freeze(const std::string& sql) override {

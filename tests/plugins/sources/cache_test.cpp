@@ -63,7 +63,7 @@ TEST_F(SourceCache, DropsWhatIsOfNoUseWithoutHarmingAQuery) {
     discard(m_project.path() / "gone.csv");
     EXPECT_EQ(csv("a\n3\n"), "a BIGINT\n3");
     EXPECT_EQ(entries().size(), 1U);
-    EXPECT_EQ(showQuery(running.select), "a BIGINT\n2\n1");
+    EXPECT_EQ(showQuery(running.files.select), "a BIGINT\n2\n1");
 }
 
 TEST_F(SourceCache, RemakesADamagedEntry) {
@@ -82,7 +82,7 @@ TEST_F(SourceCache, IsSharedByReadersThatStartTogether) {
         const auto database = must(DuckDatabase::open({.spillFolder = links}));
         const OpenSource source =
             must(openSource({{}, {}, "a.csv"}, {m_project.path(), m_cache, links}, m_zone, *database, {}));
-        return must(database->readAll("SELECT sum(a) FROM (" + source.select + ")")).at(0).at(0);
+        return must(database->readAll("SELECT sum(a) FROM (" + source.files.select + ")")).at(0).at(0);
     };
     std::array readers{std::async(std::launch::async, count), std::async(std::launch::async, count),
                        std::async(std::launch::async, count)};

@@ -130,14 +130,14 @@ TEST_F(CsvSource, DecodesOnlyTheStatedEncoding) {
 
 TEST_F(CsvSource, DecodesCharactersThatStraddleBlocks) {
     m_project.write("a.csv", "a\n" + repeated("\xC9\xCF\xBA\xA3\n", 100'000));
-    EXPECT_EQ(showQuery("SELECT a, count(*) AS n FROM (" + must(open("a.csv", "encoding: gbk")).select +
+    EXPECT_EQ(showQuery("SELECT a, count(*) AS n FROM (" + must(open("a.csv", "encoding: gbk")).files.select +
                         ") GROUP BY a"),
               "a VARCHAR, n BIGINT\n上海|100000");
 }
 
 TEST_F(CsvSource, ReadsLongValuesAndRefusesWhatIsPastTheLimits) {
     m_project.write("a.csv", "a,b\n1,\"" + repeated("0123\"\"567\n", 500'000) + "\"\n");
-    EXPECT_EQ(showQuery("SELECT length(b) AS n FROM (" + must(open("a.csv")).select + ")"),
+    EXPECT_EQ(showQuery("SELECT length(b) AS n FROM (" + must(open("a.csv")).files.select + ")"),
               "n BIGINT\n4500000");
     EXPECT_EQ(csv("a,b\n1,\"" + std::string(65 << 20, 'x')),
               "a.csv:2: this row is longer than the limit of 64 MiB, or opens a quote that is never closed");

@@ -27,7 +27,7 @@ TEST_F(JsonlSource, FindsAKeyThatFirstComesLate) {
     m_project.write("a.jsonl",
                     repeated("{}\n", 130'000) + repeated("{\"a\":1}\n", 130'000) + "{\"b\":0.5}\n");
     EXPECT_EQ(showQuery("SELECT count(*) AS n, count(a) AS a, max(b) AS b FROM (" +
-                        must(open("a.jsonl")).select + ")"),
+                        must(open("a.jsonl")).files.select + ")"),
               "n BIGINT, a BIGINT, b DECIMAL(18,1)\n260001|130000|0.5");
 }
 
@@ -80,7 +80,7 @@ TEST_F(JsonlSource, ReadsManyKeysThatFewLinesHave) {
     }
     m_project.write("in/1.jsonl", lines);
     m_project.write("in/2.jsonl", R"({"id":-1,"k7":0.5})");
-    const std::string select = must(open("in")).select;
+    const std::string select = must(open("in")).files.select;
     EXPECT_EQ(
         showQuery("SELECT count(*) AS n, sum(k7) AS a, max(k999) AS b, count(s) AS c FROM (" + select + ")"),
         "n BIGINT, a DECIMAL(38,1), b BIGINT, c BIGINT\n20001|190140.5|19999|1");

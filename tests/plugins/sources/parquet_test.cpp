@@ -22,7 +22,7 @@ TEST_F(ParquetSource, IsReadInPlace) {
     const Path file = write("in/dt=2024-01-31/[a].parquet", "SELECT 1.50 AS a, [1, 2] AS b");
     const std::string identity = must(fileIdentity(file));
     const OpenSource source = must(open("in"));
-    EXPECT_EQ(showQuery(source.select), "a DECIMAL(3,2), b INTEGER[], dt DATE\n1.50|[1,2]|2024-01-31");
+    EXPECT_EQ(showQuery(source.files.select), "a DECIMAL(3,2), b INTEGER[], dt DATE\n1.50|[1,2]|2024-01-31");
     EXPECT_EQ(source.filesInPlace, (std::vector{std::pair(file, identity)}));
     EXPECT_EQ(must(fileIdentity(file)), identity);
     EXPECT_FALSE(pathExists(m_cache));
@@ -65,7 +65,7 @@ TEST_F(ParquetSource, NamesTheFileInAnErrorOfTheQuery) {
     write("a.parquet", "SELECT 1 AS v");
     const OpenSource source = must(open("a.parquet"));
     m_project.write("a.parquet", "no longer Parquet");
-    EXPECT_EQ(showQuery(source.select),
+    EXPECT_EQ(showQuery(source.files.select),
               "Invalid Input Error: No magic bytes found at end of file 'a.parquet'");
 }
 

@@ -57,7 +57,7 @@ TEST_F(SourceRoundTrip, CsvGivesBackWhatWasWritten) {
         }
         m_project.write("a.csv", *rc::gen::arbitrary<bool>() ? text + lineEnd : text);
         const OpenSource source = must(open("a.csv", "columns: {a: string, b: string, c: string}"));
-        RC_ASSERT(must(m_database->readAll(source.select)) == rows);
+        RC_ASSERT(must(m_database->readAll(source.files.select)) == rows);
     }));
 }
 
@@ -77,7 +77,7 @@ TEST_F(SourceRoundTrip, InferredTypesKeepEveryNumber) {
             text += join(row, ",") + "\n";
         }
         m_project.write("a.csv", text);
-        const auto read = must(m_database->readAll(must(open("a.csv")).select));
+        const auto read = must(m_database->readAll(must(open("a.csv")).files.select));
         for (std::size_t row = 0; row < rows.size(); ++row) {
             for (std::size_t i = 0; i < rows[row].size(); ++i) {
                 RC_ASSERT(valueOf(read.at(row).at(i).value()) == valueOf(rows[row][i]));

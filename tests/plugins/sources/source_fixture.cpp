@@ -23,7 +23,7 @@ Result<OpenSource> SourceFixture::open(const std::string& pattern, const std::st
 
 std::string SourceFixture::show(const std::string& pattern, const std::string& settings) {
     const auto source = open(pattern, settings);
-    return source ? showQuery(source->select) : source.error().message;
+    return source ? showQuery(source->files.select) : source.error().message;
 }
 
 std::string SourceFixture::showQuery(const std::string& select) {

@@ -45,7 +45,7 @@ TEST_F(SourceTypes, KeepsCodesAsText) {
 TEST_F(SourceTypes, InfersFromEveryValueOfEveryFile) {
     m_project.write("in/a.csv", "a,b,c\n" + repeated("1,1,1\n", 300'000) + "12.5,007,1\n");
     m_project.write("in/b.csv", "a,b,c\n2,2,x\n");
-    EXPECT_EQ(showQuery(must(open("in")).select + " OFFSET 299999"),
+    EXPECT_EQ(showQuery(must(open("in")).files.select + " OFFSET 299999"),
               "a DECIMAL(18,1), b VARCHAR, c VARCHAR\n1.0|1|1\n12.5|007|1\n2.0|2|x");
 }
 

@@ -15,11 +15,11 @@ Result<void> requireFolderValues(const OwnColumn& own, const FoundSource& source
                              {number, std::to_string(files.size())}};
         files.push_back({file.path, tags, file.name});
     }
-    const std::string scan =
+    const LinkedFiles scan =
         TRY(linkForScan({files, {{text, "VARCHAR"}, {number, "BIGINT"}}, false, ParquetScan::Link::Symbolic},
                         places.linkFolder / uniqueName(), database));
-    const std::string rows =
-        fmt::format("SELECT {} AS own, {} AS folder, {} AS file FROM ({})", own.value, text, number, scan);
+    const std::string rows = fmt::format("SELECT {} AS own, {} AS folder, {} AS file FROM ({})", own.value,
+                                         text, number, scan.select);
     const std::string holds = holdsPartitionValue(TRY(database.describe(rows)).front(), "folder");
     // A JSON object that lacks the key reads as NULL.
     const char* isStated = source.format == SourceFormat::Jsonl ? "own IS NOT NULL" : "true";

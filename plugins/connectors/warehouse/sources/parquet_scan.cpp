@@ -60,7 +60,7 @@ Result<void> checkOwnColumns(std::span<const StoredFile> files, const FoundSourc
 
 } // namespace
 
-Result<std::string> scanParquet(const FoundSource& source, const SourcePlaces& places,
+Result<LinkedFiles> scanParquet(const FoundSource& source, const SourcePlaces& places,
                                 DuckDatabase& database) {
     std::vector<StoredFile> files;
     for (const SourceFile& file : source.files) {

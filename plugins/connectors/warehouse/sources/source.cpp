@@ -36,10 +36,10 @@ Result<OpenSource> openSource(const Source& source, const SourcePlaces& places, 
     OpenSource opened;
     opened.version = versionOf(found);
     if (found.format != SourceFormat::Parquet) {
-        opened.select = TRY(scanText(found, places, database, stop));
+        opened.files.select = TRY(scanText(found, places, database, stop));
         return opened;
     }
-    opened.select = TRY(scanParquet(found, places, database));
+    opened.files = TRY(scanParquet(found, places, database));
     for (const SourceFile& file : found.files) {
         opened.filesInPlace.emplace_back(file.path, file.identity);
     }

@@ -2,14 +2,16 @@
 
 #include "plugins/api/connection.h"
 #include "plugins/connectors/warehouse/duck/database.h"
+#include "plugins/connectors/warehouse/tables/partitions.h"
 
 namespace penstock {
 
 /// A source's files as they were when it was opened.
 struct OpenSource {
-    std::string select;  ///< Gives its rows for as long as the link folder and the database last.
+    /// Gives its rows for as long as the link folder and the database last. Text files have no links.
+    LinkedFiles files;
     std::string version; ///< Equal for equal files and settings.
-    /// Files that `select` reads in place, each with its `fileIdentity`: the rows hold still only while these
+    /// Files that are read in place, each with its `fileIdentity`: the rows hold still only while these
     /// do.
     std::vector<std::pair<Path, std::string>> filesInPlace;
 };

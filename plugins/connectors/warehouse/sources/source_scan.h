@@ -14,9 +14,9 @@ struct FoundSource {
     std::vector<DuckColumn> partitionColumns;
 };
 
-// Each of these links what it reads into the link folder, and returns the SELECT of the source's rows.
+// Each of these links what it reads into the link folder, and gives the SELECT of the source's rows.
 
-Result<std::string> scanParquet(const FoundSource& source, const SourcePlaces& places,
+Result<LinkedFiles> scanParquet(const FoundSource& source, const SourcePlaces& places,
                                 DuckDatabase& database);
 Result<std::string> scanText(const FoundSource& source, const SourcePlaces& places, DuckDatabase& database,
                              const std::stop_token& stop);

@@ -170,7 +170,7 @@ Result<std::string> scanText(const FoundSource& source, const SourcePlaces& plac
     for (const SourceFile& file : source.files) {
         TRY(file.requireUnchanged());
     }
-    return fmt::format("SELECT {} FROM ({})", join(items, ", "), TRY(std::move(scan)));
+    return fmt::format("SELECT {} FROM ({})", join(items, ", "), TRY(std::move(scan)).select);
 }
 
 } // namespace penstock

@@ -183,7 +183,7 @@ Result<std::string> MergedFiles::selectList(const StoredFile& file) const {
     return join(items, ", ");
 }
 
-Result<std::string> MergedFiles::link(ParquetScan::Link how, std::span<const std::string> order,
+Result<LinkedFiles> MergedFiles::link(ParquetScan::Link how, std::span<const std::string> order,
                                       const Path& folder, DuckDatabase& database) const {
     // Files of one shape are read in the same way.
     std::map<std::string, std::size_t> shapes;
@@ -207,14 +207,18 @@ Result<std::string> MergedFiles::link(ParquetScan::Link how, std::span<const std
     if (runs > mostRuns) {
         std::ranges::sort(files);
     }
+    LinkedFiles linked{.select = {}, .partitionColumns = m_options.partitionColumns};
+    std::ranges::copy_if(m_columns, std::back_inserter(linked.storedColumns),
+                         [&](const DuckColumn& column) { return !settledType(column.name); });
     std::vector<std::string> selects;
     std::vector<PartitionFile> run;
     for (std::size_t i = 0; i < files.size(); ++i) {
         run.push_back(*files[i].second);
         if (i + 1 == files.size() || files[i + 1].first != files[i].first) {
-            const std::string scan = TRY(linkForScan({run, m_options.partitionColumns, true, how},
-                                                     folder / std::to_string(selects.size()), database));
-            selects.push_back(fmt::format("SELECT {} FROM ({})", lists[files[i].first], scan));
+            LinkedFiles scan = TRY(linkForScan({run, m_options.partitionColumns, true, how},
+                                               folder / std::to_string(selects.size()), database));
+            selects.push_back(fmt::format("SELECT {} FROM ({})", lists[files[i].first], scan.select));
+            std::ranges::move(scan.links, std::back_inserter(linked.links));
             run.clear();
         }
     }
@@ -230,7 +234,8 @@ Result<std::string> MergedFiles::link(ParquetScan::Link how, std::span<const std
     for (std::string& name : names) {
         name = standardDialect().quoteName(name);
     }
-    return fmt::format("SELECT {} FROM ({})", join(names, ", "), unionOf(selects));
+    linked.select = fmt::format("SELECT {} FROM ({})", join(names, ", "), unionOf(selects));
+    return linked;
 }
 
 } // namespace penstock

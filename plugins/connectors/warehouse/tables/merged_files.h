@@ -31,7 +31,7 @@ public:
     std::vector<std::string> columnNames() const;
     /// As `linkForScan`. The columns named in `order` come first. Rows are in the order of the files, unless
     /// their columns change very often from one to the next.
-    Result<std::string> link(ParquetScan::Link how, std::span<const std::string> order, const Path& folder,
+    Result<LinkedFiles> link(ParquetScan::Link how, std::span<const std::string> order, const Path& folder,
                              DuckDatabase& database) const;
 
 private:

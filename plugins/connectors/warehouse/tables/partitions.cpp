@@ -139,13 +139,15 @@ Result<void> linkFile(const PartitionFile& file, const Path& link, ParquetScan::
     return {};
 }
 
-Result<std::string> linkForScan(const ParquetScan& scan, const Path& folder, DuckDatabase& database) {
+Result<LinkedFiles> linkForScan(const ParquetScan& scan, const Path& folder, DuckDatabase& database) {
     const Dialect& sql = standardDialect();
+    LinkedFiles linked{.select = {}, .partitionColumns = scan.partitionColumns};
     std::vector<std::string> links;
     for (const PartitionFile& file : scan.files) {
         const Path link = folder / scanFolder(file.partition) / fmt::format("{}.parquet", links.size());
         TRY(linkFile(file, link, scan.link, database));
         links.push_back(sql.quoteString(link.native()));
+        linked.links.push_back({link, file.partition, file.name});
     }
     const bool isPartitioned = !scan.partitionColumns.empty();
     std::string columns = "*";
@@ -160,10 +162,11 @@ Result<std::string> linkForScan(const ParquetScan& scan, const Path& folder, Duc
         }
         columns = fmt::format("COLUMNS(lambda c: lower(c) NOT IN ({})){}", join(hidden, ", "), added);
     }
-    return fmt::format(
-        "SELECT {} FROM read_parquet([{}], hive_partitioning = {}, hive_types_autocast = false, "
-        "union_by_name = {})",
-        columns, join(links, ", "), isPartitioned, !scan.isUniform);
+    linked.select =
+        fmt::format("SELECT {} FROM read_parquet([{}], hive_partitioning = {}, hive_types_autocast = false, "
+                    "union_by_name = {})",
+                    columns, join(links, ", "), isPartitioned, !scan.isUniform);
+    return linked;
 }
 
 } // namespace penstock

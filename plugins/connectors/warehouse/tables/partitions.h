@@ -46,13 +46,22 @@ struct ParquetScan {
     Link link = Link::Hard;
 };
 
+/// Parquet files that a session can read.
+struct LinkedFiles {
+    std::string select;
+    std::vector<PartitionFile> links{};
+    std::vector<DuckColumn> partitionColumns{};
+    /// The columns of `select` that are NULL in just the rows where the files' columns of their names are.
+    std::vector<DuckColumn> storedColumns{};
+};
+
 /// Makes `link` and its folders. The database's errors go on naming the file.
 Result<void> linkFile(const PartitionFile& file, const Path& link, ParquetScan::Link how,
                       DuckDatabase& database);
 
-/// Links the files into `folder`, which must be new and have a plain path (see ScratchFolder), and returns a
+/// Links the files into `folder`, which must be new and have a plain path (see ScratchFolder), and gives a
 /// SELECT of their rows, in order, with the partition columns last. A filter on those columns opens only the
 /// files it needs.
-Result<std::string> linkForScan(const ParquetScan& scan, const Path& folder, DuckDatabase& database);
+Result<LinkedFiles> linkForScan(const ParquetScan& scan, const Path& folder, DuckDatabase& database);
 
 } // namespace penstock

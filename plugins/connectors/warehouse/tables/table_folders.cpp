@@ -133,8 +133,8 @@ Result<std::optional<TableFolders::Pinned>> TableFolders::pin(const TableName& t
     const MergedFiles files =
         TRY(MergedFiles::of(listing.files(), {listing.partitionColumns, "rewrite or remove one of the files"},
                             links / "own", m_database));
-    std::string select = TRY(files.link(ParquetScan::Link::Hard, listing.order, links, m_database));
-    return Pinned{std::move(select), std::move(listing)};
+    LinkedFiles linked = TRY(files.link(ParquetScan::Link::Hard, listing.order, links, m_database));
+    return Pinned{std::move(linked), std::move(listing)};
 }
 
 Result<Path> TableFolders::newScratchPath() {

@@ -14,7 +14,7 @@ namespace penstock {
 class TableFolders {
 public:
     struct Pinned {
-        std::string select; ///< Valid while this object lives.
+        LinkedFiles files; ///< Valid while this object lives.
         TableListing listing;
     };
 

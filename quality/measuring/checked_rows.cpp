@@ -1,0 +1,30 @@
+#include "quality/measuring/checked_rows.h"
+
+#include "core/model/text.h"
+
+namespace penstock {
+
+Result<CheckedRows> CheckedRows::open(SqlEngine& engine, std::string relation, std::string where) {
+    auto columns = TRY(engine.typedColumns(relation));
+    if (!where.empty()) {
+        // Without a last comment or semicolon, it can stand inside parentheses.
+        const auto statements = splitSqlStatements(where);
+        if (statements.size() != 1) {
+            return invalid("`where` must be one condition");
+        }
+        where = std::string(statements.front());
+    }
+    return CheckedRows{engine, std::move(relation), std::move(where), std::move(columns)};
+}
+
+Result<TypedColumn> CheckedRows::column(std::string_view name) const {
+    return columns[TRY(positionOfColumn(columns, name))];
+}
+
+std::string CheckedRows::from(const std::string& otherRelation) const {
+    const std::string& source = otherRelation.empty() ? relation : otherRelation;
+    return (where.empty() ? source : fmt::format("(SELECT * FROM {} WHERE ({}))", source, where)) +
+           " AS checked";
+}
+
+} // namespace penstock
