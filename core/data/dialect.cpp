@@ -55,6 +55,12 @@ std::string Dialect::digest(std::span<const std::string> values) const {
     return fmt::format("hash({})", join(values, ", "));
 }
 
+std::string Dialect::countTaken(std::string_view integer, std::int64_t low, std::int64_t high) const {
+    return fmt::format("coalesce(bit_count(bitstring_agg(CASE WHEN {0} BETWEEN {1} AND {2} THEN "
+                       "CAST({0} AS BIGINT) END, CAST({1} AS BIGINT), CAST({2} AS BIGINT))), 0)",
+                       integer, low, high);
+}
+
 std::string Dialect::quoteTable(const TableName& table) const {
     return table.schema.empty() ? quoteName(table.name)
                                 : quoteName(table.schema) + "." + quoteName(table.name);

@@ -40,6 +40,9 @@ public:
     virtual std::string epochMillis(std::string_view instant) const;
     /// One value that is equal for equal values, and seldom for others.
     virtual std::string digest(std::span<const std::string> values) const;
+    /// An aggregate: how many of the integers from `low` to `high` the value takes, for a span so short that
+    /// it may be counted with a bit for each.
+    virtual std::string countTaken(std::string_view integer, std::int64_t low, std::int64_t high) const;
 
     std::string quoteString(std::string_view text) const { return "'" + escapeString(text) + "'"; }
     std::string quoteTable(const TableName& table) const;

@@ -84,13 +84,35 @@ Result<Gauge> conditionGauge(const Rule& rule, const CheckedRows& rows, const Ho
                  rowsWhere(condition)};
 }
 
+// An aggregate that is never above the number of distinct keys, and seldom below it. Ids that lie close
+// together need no hash table, which is most of what a check costs.
+Result<std::string> countOfDigests(const Rule& rule, std::span<const std::string> names,
+                                   const CheckedRows& rows) {
+    constexpr std::uint64_t longestSpan = 1U << 28U;
+    constexpr std::uint64_t mostBitsPerRow = 8;
+    if (names.size() == 1 && TRY(rows.column(rule.columns.front())).kind == Kind::Integer) {
+        const TextRow found = TRY(rows.ask(fmt::format("SELECT min({0}), max({0}), count({0}) FROM {1}",
+                                                       names.front(), rows.from())))
+                                  .at(0);
+        const auto low = parseNumber(found[0].value_or(""));
+        const auto high = parseNumber(found[1].value_or(""));
+        const auto count = parseNumber<std::uint64_t>(found[2].value_or("")).value_or(0);
+        if (low && high &&
+            static_cast<std::uint64_t>(*high) - static_cast<std::uint64_t>(*low) <
+                std::min(longestSpan, count * mostBitsPerRow)) {
+            return rows.dialect().countTaken(names.front(), *low, *high);
+        }
+    }
+    return fmt::format("count(DISTINCT CASE WHEN {} THEN {} END)", noneIsNull(names),
+                       rows.dialect().digest(names));
+}
+
 // As many digests as rows prove that no two are alike. Only otherwise are the keys themselves counted.
 Result<Gauge> uniqueGauge(const Rule& rule, const CheckedRows& rows, bool sharesScan) {
     const auto names = TRY(quotedColumns(rule, rows));
     const std::string key = join(names, ", ");
     const std::string values = countOfComplete(names);
-    const std::string digests = fmt::format("count(DISTINCT CASE WHEN {} THEN {} END)", noneIsNull(names),
-                                            rows.dialect().digest(names));
+    const std::string digests = sharesScan ? TRY(countOfDigests(rule, names, rows)) : "";
     const auto keysIn = [=](const std::string& from) {
         return fmt::format("FROM {} WHERE {} GROUP BY {}", from, noneIsNull(names), key);
     };

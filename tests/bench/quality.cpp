@@ -123,12 +123,23 @@ for name in ("orders", "city"):
         return [&, name] { return project.call({"run", name}); };
     };
 
-    fmt::print("quality: 20 mixed rules on 20,000,000 rows of Parquet\n");
-    const auto mixed = measure({{"floor: one hand-fused DuckDB query", fused("mixed")},
-                                {"peer: Soda Core on DuckDB", soda},
-                                {"penstock run", run("mixed")}});
-    reportAtMost("time over the floor's", mixed[2].seconds / mixed[0].seconds, 1.2, "x");
-    reportAtMost("time over the peer's", mixed[2].seconds / mixed[1].seconds, 0.5, "x");
+    const auto compare = [&] {
+        const auto mixed = measure({{"floor: one hand-fused DuckDB query", fused("mixed")},
+                                    {"peer: Soda Core on DuckDB", soda},
+                                    {"penstock run", run("mixed")}},
+                                   3);
+        reportAtMost("time over the floor's", mixed[2].seconds / mixed[0].seconds, 1.2, "x");
+        reportAtMost("time over the peer's", mixed[2].seconds / mixed[1].seconds, 0.5, "x");
+    };
+
+    fmt::print("quality: 20 mixed rules on 20,000,000 rows of Parquet, with serial ids\n");
+    compare();
+
+    fmt::print("quality: the same, with ids that are scattered over 64 bits\n");
+    project.ok(
+        {"query", "COPY (SELECT * REPLACE (hash(id) AS id) FROM 'orders.parquet') TO 'scattered.parquet'"});
+    std::filesystem::rename(project.path() / "scattered.parquet", project.path() / "orders.parquet");
+    compare();
 
     fmt::print("quality: a row count and 5 NULL rates on the same rows\n");
     const auto counts = measure({{"DuckDB's shell, scanning", fused("counts")},
@@ -137,8 +148,11 @@ for name in ("orders", "city"):
     reportAtMost("time over the faster scan's",
                  counts[2].seconds / std::min(counts[0].seconds, counts[1].seconds), 0.33, "x");
 
-    fmt::print("quality: the 20 rules on 200,000,000 rows, with `memory_mib: 1024`\n");
+    fmt::print(
+        "quality: the 20 rules and a key of two columns on 200,000,000 rows, with `memory_mib: 1024`\n");
     fill(200'000'000);
+    project.pipeline("mixed", replaceAll(project.read("pipelines/mixed.yaml"), "rules: [",
+                                         "rules: [unique: {columns: [user_id, id]}, "));
     project.settings(sources + "connections: {warehouse: {type: warehouse, memory_mib: 1024}}");
     reportAtMost("peak memory", measure({{"penstock run", run("mixed")}}, 1).front().peakMiB, 1024, "MiB");
 }

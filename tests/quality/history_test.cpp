@@ -2,6 +2,7 @@
 #include "tests/support/results.h"
 #include "tests/support/test_project.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 namespace penstock {

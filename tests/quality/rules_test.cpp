@@ -28,9 +28,10 @@ protected:
     static std::string found(const Json& task) {
         std::vector<std::string> parts;
         for (const Json& rule : task.at("rules").as_array()) {
-            parts.push_back(at(rule, "/verdict") + (rule.as_object().contains("bad")
-                                                        ? ":" + at(rule, "/bad") + "/" + at(rule, "/rows")
-                                                        : ""));
+            parts.push_back(at(rule, "/verdict") +
+                            (rule.as_object().contains("bad") && at(rule, "/rows") != "0"
+                                 ? ":" + at(rule, "/bad") + "/" + at(rule, "/rows")
+                                 : ""));
         }
         return join(parts, " ");
     }
@@ -71,7 +72,7 @@ TEST_F(Rules, NothingIsRounded) {
 }
 
 TEST_F(Rules, NaNIsNotNullAndBreaksEveryRange) {
-    table("SELECT unnest([1, 'nan', NULL]::DOUBLE[]) AS v");
+    table("SELECT unnest([1, 'nan'::DOUBLE, NULL]) AS v");
     EXPECT_EQ(found(check("null_rate: {column: v, max: 1}, range: {column: v, min: 0}, "
                           "range: {column: v, max: 5}, change: {metric: sum, column: v, max: 5%}")),
               "pass:1/3 fail:1/2 fail:1/2 fail");
@@ -84,6 +85,19 @@ TEST_F(Rules, NullsAreJudgedByNullRateAlone) {
     table("SELECT NULL::INT AS v FROM range(3)");
     const Json blank = check("null_rate: {column: v, max: 1%}, " + rulesOfValues);
     EXPECT_EQ(found(blank), "fail:3/3 no_data no_data no_data no_data no_data");
+}
+
+TEST_F(Rules, UniqueIsExactForDenseSparseAndExtremeIds) {
+    for (const std::string id :
+         {"range", "-range", "(range - 100)::TINYINT", "range * 1000003", "9223372036854775807 - range",
+          "(-9223372036854775807 - 1) + range", "18446744073709551615::UBIGINT - range::UBIGINT",
+          "if(range % 2 = 0, 1, -1) * (9223372036854775807 - range)"}) {
+        table(fmt::format("SELECT {0} AS id, if(range = 7, first({0}) OVER (ORDER BY range), {0}) AS twice "
+                          "FROM range(200)",
+                          id));
+        EXPECT_EQ(found(check("unique: {column: id}, unique: {column: twice}")), "pass:0/200 fail:2/200")
+            << id;
+    }
 }
 
 TEST_F(Rules, CountEveryBadRowNotEveryBadValue) {
@@ -219,9 +233,8 @@ TEST_F(Rules, ThatAProfileSuggestsPassOnItsTable) {
         R"(SELECT range AS "User Id", ['a: b', 'null', '007'][range % 3 + 1] AS kind, nullif(range % 9, 0) / 2 AS x,
              DATE '2024-01-01' AS day, [range] AS list, 1.5::DECIMAL(9, 2) AS paid, NULL::INT AS blank FROM range(90))");
     const Json profile = m_project.json({"profile", "t"});
-    EXPECT_EQ(
-        at(profile, "/columns/2"),
-        R"({"column":"x","type":"double","nulls":10,"distinct":8,"min":"0.5","max":"4.0","mean":2.25})");
+    EXPECT_EQ(at(profile, "/columns/2"),
+              R"({"column":"x","type":"double","nulls":10,"distinct":8,"min":"0.5","max":"4","mean":2.25})");
     std::vector<std::string> rules;
     for (const Json& rule : profile.at("rules").as_array()) {
         rules.emplace_back(rule.as_string());
@@ -234,7 +247,7 @@ TEST_F(Rules, MistakesAreFoundBeforeAnyRun) {
     for (const auto& [rule, problem] : {std::pair{"pattern: {column: v, regex: '('}", "missing )"},
                                         {"anomaly: {metric: sum}", "column"},
                                         {"range: {column: v, min: 5, max: 1}", "min"},
-                                        {"sql: {query: DELETE FROM t}", "query"},
+                                        {"sql: {query: 'FROM t; DELETE FROM t'}", "query"},
                                         {"reference: {columns: [a, b], table: u, to: c}", "to"}}) {
         gate(fmt::format("rules: [{}]", rule));
         const Output output = m_project.call({"validate"});

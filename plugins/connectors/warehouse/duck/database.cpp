@@ -103,7 +103,8 @@ Result<std::unique_ptr<DuckDatabase>> DuckDatabase::open(const Options& options)
     std::vector<std::pair<const char*, std::string>> settings{
         {"autoinstall_known_extensions", "false"},
         {"temp_directory", options.spillFolder},
-        {"memory_limit", fmt::format("{}MiB", options.memoryMiB.value_or(halfOfMemoryMiB()))},
+        // DuckDB uses up to a third more than it counts.
+        {"memory_limit", fmt::format("{}MiB", options.memoryMiB.value_or(halfOfMemoryMiB()) * 2 / 3)},
         // Files are local, so the kernel already caches them.
         {"enable_external_file_cache", "false"}};
     if (options.threads) {
