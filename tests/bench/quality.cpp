@@ -135,9 +135,9 @@ for name in ("orders", "city"):
     fmt::print("quality: 20 mixed rules on 20,000,000 rows of Parquet, with serial ids\n");
     compare();
 
-    fmt::print("quality: the same, with ids that are scattered over 64 bits\n");
-    project.ok(
-        {"query", "COPY (SELECT * REPLACE (hash(id) AS id) FROM 'orders.parquet') TO 'scattered.parquet'"});
+    fmt::print("quality: the same, with ids that are scattered over 63 bits\n");
+    project.ok({"query", "COPY (SELECT * REPLACE ((hash(id) >> 1)::BIGINT AS id) FROM 'orders.parquet') TO "
+                         "'scattered.parquet'"});
     std::filesystem::rename(project.path() / "scattered.parquet", project.path() / "orders.parquet");
     compare();
 
