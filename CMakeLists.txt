@@ -21,6 +21,7 @@ add_subdirectory(core)
 add_subdirectory(plugins)
 add_subdirectory(scheduler)
 add_subdirectory(quality)
+add_subdirectory(monitor)
 add_subdirectory(app)
 add_custom_target(product DEPENDS penstock)
 

@@ -1,11 +1,13 @@
 add_executable(penstock
   main.cpp command_line.cpp connections.cpp
   api/call.cpp api/control_api.cpp api/journal_routes.cpp api/pipeline_routes.cpp api/run_routes.cpp
+  api/alert_routes.cpp api/channel_routes.cpp api/metrics_route.cpp api/probe_routes.cpp
   api/quality_routes.cpp api/status_routes.cpp api/token_routes.cpp
   client/client.cpp client/daemon_client.cpp client/direct_client.cpp
   commands/run_arguments.cpp
   commands/actions/backfill.cpp commands/actions/cancel.cpp commands/actions/follow.cpp commands/actions/pause.cpp
   commands/actions/run.cpp commands/actions/steps.cpp
+  commands/alerts/alerts.cpp commands/alerts/channels.cpp commands/alerts/probes.cpp commands/alerts/silences.cpp
   commands/data/get.cpp commands/data/query.cpp
   commands/project/backup.cpp commands/project/init.cpp commands/project/tokens.cpp commands/project/validate.cpp
   commands/quality/check.cpp commands/quality/history.cpp commands/quality/profile.cpp
@@ -13,10 +15,10 @@ add_executable(penstock
   commands/reports/status.cpp
   daemon/daemon.cpp
   output/console.cpp output/rows.cpp output/rule_text.cpp output/run_progress.cpp output/run_text.cpp output/text_table.cpp
-  worker/sql_task.cpp worker/sql_wait.cpp worker/task_host.cpp worker/worker.cpp)
+  worker/probe.cpp worker/sql_task.cpp worker/sql_wait.cpp worker/task_host.cpp worker/worker.cpp)
 target_link_libraries(penstock PRIVATE
-  penstock_api penstock_net penstock_quality penstock_resources penstock_scheduler CLI11::CLI11 Qt6::Core)
+  penstock_api penstock_monitor penstock_net penstock_quality penstock_resources penstock_scheduler CLI11::CLI11 Qt6::Core)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(command_line.cpp api/status_routes.cpp PROPERTIES
   COMPILE_DEFINITIONS PENSTOCK_VERSION="${PROJECT_VERSION}")
-add_dependencies(penstock penstock-shim embedded_plugin redis_plugin transfer_plugin warehouse_plugin)
+add_dependencies(penstock penstock-courier penstock-shim embedded_plugin redis_plugin transfer_plugin warehouse_plugin)

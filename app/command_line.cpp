@@ -2,6 +2,7 @@
 
 #include "app/commands/commands.h"
 #include "app/daemon/daemon.h"
+#include "app/worker/probe.h"
 #include "app/worker/worker.h"
 #include "core/model/text.h"
 
@@ -30,7 +31,11 @@ public:
         addQualityCommands();
         addActions();
         addReports();
+        addAlertCommands();
         addTokenCommands();
+        add(m_app, "probe", "", [](const Options& options) {
+            return probeOnce(options.target.layout);
+        }).group("");
         add(m_app, "worker", "", [](const Options& options) { return work(options.path); })
             .group("")
             ->add_option("ORDER", m_options.path)
@@ -64,7 +69,8 @@ public:
 private:
     CLI::App& add(CLI::App& parent, const char* name, const char* summary, CommandFunction* command) {
         CLI::App& app = *parent.add_subcommand(name, summary)->group(m_group);
-        app.callback([this, command] { m_chosen = command; });
+        // A subcommand is called back before its parent.
+        app.callback([this, command] { m_chosen = m_chosen != nullptr ? m_chosen : command; });
         return app;
     }
 
@@ -269,6 +275,42 @@ private:
                  "How many; by default 20");
         addLimit(withJson(add(m_app, "audit", "List what operators did, newest first", auditCommand)),
                  "How many; by default 20");
+    }
+
+    void addAlertCommands() {
+        m_group = "Alerts";
+        CLI::App& alerts = withJson(add(m_app, "alerts", "List the alerts that are firing", alertsCommand));
+        alerts.add_flag("--all", m_options.all, "Also past ones, and those that follow from another");
+        addLimit(alerts, "How many; with --all, by default 100");
+        withJson(add(alerts, "show", "Show one in full", showAlertCommand))
+            .add_option("ID", m_options.ids)
+            ->required()
+            ->expected(1);
+        withJson(add(alerts, "test", "Send a test message", testChannelCommand))
+            .add_option("CHANNEL", m_options.name)
+            ->required();
+        withJson(add(alerts, "channels", "Show how each channel is doing", channelsCommand));
+        for (CLI::App* app : {&add(alerts, "resolve", "Close alerts by hand", resolveAlertsCommand),
+                              &add(m_app, "ack", "Stop the repeats and escalation of alerts", ackCommand)}) {
+            withJson(*app).add_option("ID", m_options.ids)->check(m_fromOne);
+            app->add_flag("--all", m_options.all, "All that are firing");
+        }
+
+        CLI::App& silence = withJson(
+            add(m_app, "silence", "Keep alerts from being sent, or list the silences", silenceCommand));
+        silence.add_option("LABEL=VALUE", m_options.matchers, "A value may hold * and ?");
+        silence.add_option("--for", m_options.length, "How long")->type_name("DURATION");
+        silence.add_option("--until", m_options.to, "Or else its end")->type_name("INSTANT");
+        silence.add_option("--reason", m_options.reason, "For the audit log");
+        silence.add_option("--end", m_options.ids, "End this silence now")
+            ->type_name("ID")
+            ->expected(1)
+            ->excludes("LABEL=VALUE");
+
+        CLI::App& probes =
+            withJson(add(m_app, "probes", "Show what the probes found, or one's history", probesCommand));
+        probes.add_option("PROBE", m_options.name);
+        addLimit(probes, "How many looks; by default 20");
     }
 
     void addTokenCommands() {

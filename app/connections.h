@@ -18,12 +18,11 @@ public:
                 std::stop_token stop);
 
     const PluginCatalog& plugins() const { return m_plugins; }
+    Result<Connection*> open(const std::string& name);
     Result<SqlEngine*> sqlEngine(const std::string& name);
     Result<RowStore*> rowStore(const std::string& name);
 
 private:
-    Result<Connection*> open(const std::string& name);
-
     const ProjectSettings& m_project;
     TemplateValues m_values;
     std::optional<Path> m_runFolder;

@@ -4,9 +4,9 @@
 build_packages=(
     g++ cmake ninja-build ccache mold pkgconf tzdata qt6-base-dev libboost1.81-dev libboost-json1.81-dev
     libcctz-dev libcli11-dev libexpected-dev libhiredis-dev libsimdjson-dev libspdlog-dev libsqlite3-dev
-    libre2-dev libssl-dev libxxhash-dev libyaml-cpp-dev zlib1g-dev
+    libcurl4-openssl-dev libre2-dev libssl-dev libxxhash-dev libyaml-cpp-dev zlib1g-dev
 )
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev redis-server curl openssl procps)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev redis-server curl openssl procps python3-aiosmtpd)
 lint_packages=(git clang-format-22 clang-tidy-22 shellcheck)
 
 duckdb_version=1.4.4

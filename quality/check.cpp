@@ -45,17 +45,26 @@ Result<void> decide(const std::string& subject, bool hasRows, bool allowsEmpty, 
         log::info("{}: {}: {}", nameOf(reading.verdict), subject, line);
     }
     if (!hasRows && !allowsEmpty) {
-        return refuse("{} has no rows (no_data); `allow_empty: true` lets an empty table pass", subject);
+        return fitForAlerts(
+            refuse("{} has no rows (no_data); `allow_empty: true` lets an empty table pass", subject));
     }
     auto blocking = found[Verdict::Fail];
     for (const std::string& line : allowsEmpty ? std::vector<std::string>() : found[Verdict::NoData]) {
         blocking.push_back(line + " (no_data)");
     }
     const auto kind = blocking.empty() ? Error::Kind::Failed : Error::Kind::Refused;
+    auto redacted = blocking;
+    for (const RuleResult& result : report.rules) {
+        if (result.reading.verdict == Verdict::Error) {
+            redacted.push_back(printable(result.reading.name) + ": could not be measured; the log says why");
+        }
+    }
     std::ranges::copy(found[Verdict::Error], std::back_inserter(blocking));
     if (!blocking.empty()) {
-        return fail(kind, "{} did not pass: {}", subject, join(blocking, "; "));
+        const std::string start = subject + " did not pass: ";
+        return Failure({kind, start + join(blocking, "; "), start + join(redacted, "; ")});
     }
+
     if (const auto& warnings = found[Verdict::Warn]; !warnings.empty()) {
         report.message = fmt::format("{} passed with {}: {}", subject,
                                      counted(std::ssize(warnings), "warning"), join(warnings, "; "));
@@ -77,16 +86,16 @@ Result<void> runCheck(const Setting& check, const CheckSubject& subject, const H
     const std::string where = TRY(host.renderSql(trimmed(check["where"].text), subject.engine.dialect()));
     auto judgement = examine(rules, check, subject, where, host, context);
     if (!judgement) {
-        const auto& [kind, message] = judgement.error();
+        const Error& error = judgement.error();
         for (const Rule& rule : rules) {
             report.rules.push_back({std::string(nameOf(rule.kind)),
                                     join(rule.columns, ", "),
-                                    {.name = rule.name, .metric = rule.metric, .message = message}});
+                                    {.name = rule.name, .metric = rule.metric, .message = error.message}});
         }
-        if (kind != Error::Kind::Cancelled) {
+        if (error.kind != Error::Kind::Cancelled) {
             report.measured = {subject.table.text()};
         }
-        return fail(kind, "{} could not be checked: {}", subject.name, message);
+        return Result<void>(Failure(error)).within(subject.name + " could not be checked");
     }
     // Values from files that changed under the scan are of no version at all.
     TRY(subject.engine.versionsRead());

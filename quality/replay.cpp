@@ -1,7 +1,7 @@
 #include "quality/replay.h"
 
-#include <set>
 #include <algorithm>
+#include <set>
 
 namespace penstock {
 namespace {
@@ -36,7 +36,8 @@ Measures measuresOf(const CheckDay& day, std::span<const Rule> rules) {
 
 } // namespace
 
-Result<Judgement> Replay::judge(Date date, const CheckDay& stored, DayMark mark) {
+Result<Judgement> Replay::judge(Date date, const CheckDay& stored, DayMark mark,
+                                std::span<const Reading> levels) {
     if (stored.readings.empty()) {
         return Judgement{{}, stored};
     }
@@ -44,10 +45,20 @@ Result<Judgement> Replay::judge(Date date, const CheckDay& stored, DayMark mark)
     std::vector<Rule> rules;
     std::ranges::copy_if(m_rules, std::back_inserter(rules),
                          [&](const Rule& rule) { return measures.byMetric.contains(rule.metric); });
+    Remembered& remembered = m_days.emplace_front(Remembered{date, stored.grouping});
+    for (const Reading& level : levels) {
+        remembered.values[level.metric][level.group] = {date, level.value.value(), true};
+    }
     Judgement judgement =
         TRY(judgeCheck(rules, measures, date, m_allowsEmpty, std::bind_front(&Replay::recall, this)));
     if (mark != DayMark::Incident) {
-        remember(date, judgement.day, mark);
+        remembered.isGood = judgement.day.verdict <= Verdict::Learning;
+        for (const Reading& reading : judgement.day.readings) {
+            if (reading.isGood && judgement.day.isCompared(reading)) {
+                remembered.values[reading.metric].try_emplace(reading.group,
+                                                              PastValue{date, reading.value.value()});
+            }
+        }
     }
     return judgement;
 }
@@ -67,17 +78,6 @@ PastByGroup Replay::recall(const std::string& grouping, const std::string& metri
         std::ranges::reverse(values);
     }
     return past;
-}
-
-void Replay::remember(Date date, const CheckDay& day, DayMark mark) {
-    Remembered& remembered =
-        m_days.emplace_front(Remembered{date, day.grouping, day.verdict <= Verdict::Learning});
-    for (const Reading& reading : day.readings) {
-        const bool isLevel = mark == DayMark::Level && day.becomesLevel(reading);
-        if ((reading.isGood || isLevel) && day.isCompared(reading)) {
-            remembered.values[reading.metric][reading.group] = {date, reading.value.value(), isLevel};
-        }
-    }
 }
 
 } // namespace penstock

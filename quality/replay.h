@@ -15,7 +15,7 @@ public:
 
     /// Call for each date, oldest first. Gives the results of only the rules whose metrics were measured
     /// then.
-    Result<Judgement> judge(Date date, const CheckDay& stored, DayMark mark);
+    Result<Judgement> judge(Date date, const CheckDay& stored, DayMark mark, std::span<const Reading> levels);
 
 private:
     struct Remembered {
@@ -26,7 +26,6 @@ private:
     };
 
     PastByGroup recall(const std::string& grouping, const std::string& metric, int goodDays) const;
-    void remember(Date date, const CheckDay& day, DayMark mark);
 
     std::vector<Rule> m_rules;
     bool m_allowsEmpty;

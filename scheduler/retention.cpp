@@ -20,7 +20,12 @@ Result<bool> sweep(const ProjectSettings& settings, State& state, Runner& runner
         const bool hasDroppedRuns =
             TRY(state.runs().dropBefore(now - settings.historyRetention(), runsPerBatch)) > 0;
         const bool hasDroppedDays = TRY(state.quality().dropBefore(now - settings.qualityRetention(), 1)) > 0;
-        hasMore |= hasDroppedRuns || hasDroppedDays ||
+        const bool hasDroppedAlerts =
+            TRY(state.alerts().dropBefore(now - settings.historyRetention(), 100)) +
+                TRY(state.outbox().dropBefore(now - settings.historyRetention(), 100)) +
+                TRY(state.probes().dropBefore(now - settings.probeRetention(), eventsPerBatch)) >
+            0;
+        hasMore |= hasDroppedRuns || hasDroppedDays || hasDroppedAlerts ||
                    TRY(state.journal().trimEvents(eventsKept, eventsPerBatch)) > 0;
         return {};
     }));

@@ -125,7 +125,8 @@ Result<void> Roster::setPaused(const std::string& name, bool isPaused, Instant n
         return m_state.pipelines().save(name, entry.record);
     }
     if (entry.pipeline && entry.pipeline->timetable) {
-        TRY(skipUpTo(name, *entry.pipeline->timetable, *entry.record.cursor, now, "the pipeline was paused"));
+        TRY(skipUpTo(name, *entry.pipeline->timetable, *entry.record.cursor, now, "the pipeline was paused",
+                     true));
     }
     return moveCursor(name, entry, now);
 }
@@ -153,7 +154,7 @@ Result<std::vector<RunContext>> Roster::takeDue(Instant now, const IsHeld& isHel
             continue;
         }
         if (TRY(m_state.runs().isBackfilled(run))) {
-            TRY(skipUpTo(name, timetable, slot - 1ms, slot, "a backfill has its run"));
+            TRY(skipUpTo(name, timetable, slot - 1ms, slot, "a backfill has its run", true));
         } else {
             runs.push_back(std::move(run));
         }
@@ -173,7 +174,7 @@ std::optional<Instant> Roster::nextWake(const IsHeld& isHeld) const {
 }
 
 Result<void> Roster::skipUpTo(const std::string& name, const Timetable& timetable, Instant after,
-                              Instant until, std::string reason) {
+                              Instant until, std::string reason, bool isByOperator) {
     const auto first = after < until ? timetable.next(after) : std::nullopt;
     if (!first || *first > until) {
         return {};
@@ -190,6 +191,7 @@ Result<void> Roster::skipUpTo(const std::string& name, const Timetable& timetabl
     TRY(m_state.pipelines().addSkipped(name, slots));
     JsonObject event = toJson(slots, timetable.zone);
     event["pipeline"] = name;
+    event["by_operator"] = isByOperator;
     return m_state.journal().addEvent("skipped", event);
 }
 

@@ -42,7 +42,7 @@ private:
     Result<PipelinePtr> restoreLastGood(const std::string& definition, const std::string& name);
     Result<void> follow(const std::string& name, Entry& entry, Instant now);
     Result<void> skipUpTo(const std::string& name, const Timetable& timetable, Instant after, Instant until,
-                          std::string reason);
+                          std::string reason, bool isByOperator = false);
     Result<void> moveCursor(const std::string& name, Entry& entry, Instant to);
 
     State& m_state;

@@ -29,6 +29,10 @@ std::vector<Route> readRoutes() {
         {"mark", mark},
         {"listChecks", listChecks}, {"getCheckHistory", getCheckHistory}, {"replayCheck", replayCheck},
         {"markCheckDay", markCheckDay},
+        {"listAlerts", listAlerts}, {"getAlert", getAlert}, {"acknowledgeAlert", acknowledgeAlert},
+        {"resolveAlert", resolveAlert}, {"listSilences", listSilences}, {"addSilence", addSilence},
+        {"endSilence", endSilence}, {"listChannels", listChannels}, {"testChannel", testChannel},
+        {"getMessage", getMessage}, {"listProbes", listProbes}, {"getProbeHistory", getProbeHistory},
         {"listEvents", listEvents}, {"listAudit", listAudit},
         {"listTokens", listTokens}, {"addToken", addToken}, {"revokeToken", revokeToken},
         {"health", health}, {"metrics", metrics}, {"status", status}, {"openApi", openApi}};

@@ -140,7 +140,8 @@ Answer replayCheck(const Call& call) {
             return invalid("a replay can judge {} values, and these dates have more; ask for fewer",
                            grouped(mostReadings));
         }
-        const Judgement judgement = TRY(replay.judge(stored.date, stored.day, stored.mark));
+        const auto levels = TRY(call.state.quality().levels(stored));
+        const Judgement judgement = TRY(replay.judge(stored.date, stored.day, stored.mark, levels));
         if (std::ssize(days) <= limit) {
             items.push_back(replayedToJson(stored, judgement, rules));
         }

@@ -32,6 +32,19 @@ Answer getCheckHistory(const Call& call);
 Answer replayCheck(const Call& call);
 Answer markCheckDay(const Call& call);
 
+Answer listAlerts(const Call& call);
+Answer getAlert(const Call& call);
+Answer acknowledgeAlert(const Call& call);
+Answer resolveAlert(const Call& call);
+Answer listSilences(const Call& call);
+Answer addSilence(const Call& call);
+Answer endSilence(const Call& call);
+Answer listChannels(const Call& call);
+Answer testChannel(const Call& call);
+Answer getMessage(const Call& call);
+Answer listProbes(const Call& call);
+Answer getProbeHistory(const Call& call);
+
 Answer listEvents(const Call& call);
 Answer listAudit(const Call& call);
 
@@ -48,5 +61,7 @@ Answer openApi(const Call& call);
 Result<JsonObject> summaryOf(const RunRecord& run, const Call& call);
 /// That with its tasks.
 Result<JsonObject> detailsOf(RunId id, const Call& call);
+
+JsonObject messageToJson(const Message& message, const TimeZone& zone);
 
 } // namespace penstock::routes

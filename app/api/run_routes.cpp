@@ -107,11 +107,8 @@ Answer getRun(const Call& call) {
 
 Answer getProgress(const Call& call) {
     const RunId id = TRY(call.number("run"));
-    const auto runs = TRY(call.state.runs().list({.before = id + (id < INT64_MAX ? 1 : 0), .limit = 1}));
-    if (runs.empty() || runs.front().context.id != id) {
-        return fail(Error::Kind::NotFound, "there is no run {}", id);
-    }
-    JsonObject json = TRY(summaryOf(runs.front(), call));
+    const RunRecord run = TRY(call.state.runs().outline(id));
+    JsonObject json = TRY(summaryOf(run, call));
     auto& tasks = json["tasks"].emplace_object();
     for (const TaskRecord& task : TRY(call.state.runs().liveTasks(id))) {
         const AttemptId attempt{id, task.name, task.attempts};
@@ -119,7 +116,7 @@ Answer getProgress(const Call& call) {
         const auto awaited = call.scheduler.waits().whyWaiting(attempt);
         tasks.emplace(
             task.name,
-            merged(toJson(task, runs.front().context.zone),
+            merged(toJson(task, run.context.zone),
                    {{"progress", awaited ? "for " + *awaited
                                          : readFile(files.progress()).value_or(files.lastLogLine())}}));
     }

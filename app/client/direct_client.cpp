@@ -4,6 +4,7 @@
 #include "app/connections.h"
 #include "app/output/console.h"
 #include "core/model/log.h"
+#include "monitor/monitor.h"
 #include "scheduler/process/launcher.h"
 #include "scheduler/process/ownership.h"
 
@@ -20,7 +21,18 @@ public:
           m_state(std::move(state)),
           m_launcher(m_project, ownProgram()) {}
 
+    DirectClient(DirectClient&&) = delete;
+    ~DirectClient() override {
+        m_pipelineLock.reset();
+        if (const auto sent = m_hasActed ? monitor().finish(std::chrono::seconds(10)) : Result<void>();
+            !sent) {
+            log::warning("alerts could not be sent, and wait for the next run or a daemon: {}",
+                         sent.error().message);
+        }
+    }
+
     Result<void> start(Purpose purpose) {
+        m_mayAct = purpose == Purpose::Write;
         if (const auto settled = settleAbandonedRuns(); !settled) {
             log::warning("a run may show as unfinished although its process is gone: {}",
                          settled.error().message);
@@ -63,19 +75,29 @@ public:
                 TRY(m_scheduler->step(currentInstant()));
             }
         }
+        if (m_hasActed) {
+            // What it fails to do now, it does or reports at the end.
+            std::ignore = monitor().step(currentInstant());
+        }
         return isOwner && m_scheduler->trouble() ? Failure(m_scheduler->trouble().value()) : Result<void>();
     }
 
 private:
     const ProjectLayout& layout() const { return m_project.settings().layout(); }
 
+    Monitor& monitor() {
+        return m_monitor ? *m_monitor : m_monitor.emplace(m_project, m_state, *m_scheduler, ownProgram());
+    }
+
     Result<HttpResponse> send(HttpRequest request) override {
+        m_hasActed |= m_mayAct && request.method != "GET";
         return ControlApi(m_project, m_state, *m_scheduler)
             .answerFor(request.method == "GET" ? "" : userName(), request);
     }
 
     // While we hold a pipeline's lock, any attached run of it has lost its command.
     Result<void> schedule(const std::string& pipeline, const Scope& scope) {
+        m_monitor.reset();
         m_scheduler = std::make_unique<Scheduler>(
             m_project, m_state, m_launcher, currentInstant(), [pipeline, scope](const RunRecord& run) {
                 return run.context.pipeline == pipeline && (run.isAttached || (scope && scope(run)));
@@ -101,6 +123,9 @@ private:
     State m_state;
     Launcher m_launcher;
     std::unique_ptr<Scheduler> m_scheduler;
+    std::optional<Monitor> m_monitor;
+    bool m_mayAct = false;
+    bool m_hasActed = false;
 };
 
 } // namespace

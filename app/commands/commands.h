@@ -69,6 +69,11 @@ struct Options {
     std::vector<std::string> rules;
     std::optional<DayMark> dayMark;
 
+    std::vector<std::int64_t> ids;
+    bool all = false;
+    std::vector<std::string> matchers;
+    std::string length;
+
     std::int64_t limitOr(std::int64_t fallback) const { return limit != 0 ? limit : fallback; }
 };
 
@@ -81,6 +86,9 @@ CommandFunction initCommand, validateCommand, backupCommand, addTokenCommand, li
 CommandFunction queryCommand, getCommand;
 // quality/
 CommandFunction checkCommand, profileCommand, qualityCommand;
+// alerts/
+CommandFunction alertsCommand, showAlertCommand, ackCommand, resolveAlertsCommand, channelsCommand,
+    testChannelCommand, silenceCommand, probesCommand;
 // reports/
 CommandFunction statusCommand, runsCommand, logsCommand, nextCommand, skippedCommand, auditCommand;
 // actions/

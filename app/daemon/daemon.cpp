@@ -7,6 +7,7 @@
 #include "core/model/text.h"
 #include "core/net/http_server.h"
 #include "core/net/token.h"
+#include "monitor/monitor.h"
 #include "scheduler/process/launcher.h"
 #include "scheduler/process/ownership.h"
 #include "scheduler/retention.h"
@@ -43,6 +44,7 @@ public:
           m_state(std::move(state)),
           m_launcher(m_project, ownProgram()),
           m_scheduler(m_project, m_state, m_launcher, currentInstant()),
+          m_monitor(m_project, m_state, m_scheduler, ownProgram()),
           m_api(m_project, m_state, m_scheduler) {}
 
     Result<void> run(const StopSignals& signals) {
@@ -51,6 +53,7 @@ public:
         // Waiting for another process's lock would hold up everything else.
         m_state.database().setPatience(200ms);
         m_loop.watch(m_launcher.descriptor(), [this] { step(); });
+        m_loop.watch(m_monitor.descriptor(), [this] { monitor(); });
         m_loop.watch(signals.descriptor(), [this] { m_loop.stop(); });
         reportProblems();
         step();
@@ -121,8 +124,25 @@ private:
         }
         m_server->wakeStreams();
         const Instant now = currentInstant();
+        // A busy scheduler's events are taken in batches.
+        if (!std::exchange(m_isMonitorDue, true)) {
+            m_monitorTimer.start(std::clamp<Duration>(m_monitored + 20ms - now, 0ms, 20ms));
+        }
         m_stepTimer.start(
             std::clamp(m_scheduler.nextWake().value_or(Instant::max()), now, now + longestSleep) - now);
+    }
+
+    void monitor() {
+        m_isMonitorDue = false;
+        m_monitored = currentInstant();
+        const auto stepped = m_monitor.step(m_monitored);
+        if (const std::string trouble = stepped ? "" : stepped.error().message;
+            std::exchange(m_monitorTrouble, trouble) != trouble && !stepped) {
+            log::warning("alerts are held up until this clears: {}", trouble);
+        }
+        m_server->wakeStreams();
+        const Instant now = currentInstant();
+        m_monitorTimer.start(std::clamp(m_monitor.nextWake(), now, now + longestSleep) - now);
     }
 
     // Looking at the files, unlike being told by the kernel, also follows a deployment that swaps a link.
@@ -184,16 +204,21 @@ private:
     State m_state;
     Launcher m_launcher;
     Scheduler m_scheduler;
+    Monitor m_monitor;
     ControlApi m_api;
     EventLoop m_loop;
     std::unique_ptr<HttpServer> m_server;
     Timer m_stepTimer{m_loop, [this] { step(); }};
+    Timer m_monitorTimer{m_loop, [this] { monitor(); }};
     Timer m_reloadTimer{m_loop, [this] { reload(); }};
     Timer m_sweepTimer{m_loop, [this] { sweepOnce(); }};
+    bool m_isMonitorDue = false;
+    Instant m_monitored;
     bool m_mayHaveLeftovers = false;
     std::string m_listenerSettings;
     // As last logged.
     std::string m_trouble;
+    std::string m_monitorTrouble;
     std::set<std::string> m_problems;
 };
 

@@ -47,6 +47,15 @@ Outcome outcomeOf(Error::Kind kind) {
     }
 }
 
+std::string redactedIfNeeded(const Error& error) {
+    if (error.redacted == error.message || error.kind == Error::Kind::Unreachable ||
+        error.kind == Error::Kind::Superseded || error.kind == Error::Kind::Cancelled) {
+        return {};
+    }
+    return error.redacted.empty() ? "an error that may quote rows, and so is only in the log"
+                                  : error.redacted;
+}
+
 } // namespace
 
 Result<void> carryOut(const WorkOrder& order, const std::stop_token& stop, TaskReport& report) {
@@ -76,6 +85,7 @@ Result<void> work(const Path& orderFile) {
     if (const auto done = carryOut(order, stop, result.report); !done) {
         result.outcome = outcomeOf(done.error().kind);
         result.report.message = done.error().message;
+        result.report.redacted = redactedIfNeeded(done.error());
     }
     log::info("{}{}{}", nameOf(result.outcome), result.report.message.empty() ? "" : ": ",
               result.report.message);

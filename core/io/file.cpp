@@ -58,6 +58,12 @@ Result<std::optional<std::string>> readFileIfAny(const Path& path) {
     return TRY(readFile(path));
 }
 
+std::string readAt(const Descriptor& file, std::int64_t offset, std::size_t count) {
+    std::string bytes(count, '\0');
+    bytes.resize(std::max<ssize_t>(::pread(file.get(), bytes.data(), count, offset), 0));
+    return bytes;
+}
+
 Result<void> writeAll(int fd, std::string_view bytes, const Path& name) {
     while (!bytes.empty()) {
         const auto count = TEMP_FAILURE_RETRY(::write(fd, bytes.data(), bytes.size()));

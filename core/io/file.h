@@ -39,6 +39,9 @@ Result<Descriptor> openFile(const Path& path, int flags);
 Result<std::string> readFile(const Path& path, std::size_t limit = SIZE_MAX);
 /// As `readFile`, but a missing file is no error.
 Result<std::optional<std::string>> readFileIfAny(const Path& path);
+/// Up to `count` bytes from `offset` on. A fault gives none.
+std::string readAt(const Descriptor& file, std::int64_t offset, std::size_t count);
+
 Result<void> writeAll(int fd, std::string_view bytes, const Path& name);
 /// Creates or overwrites a file in place.
 Result<void> writeFile(const Path& path, std::string_view bytes);

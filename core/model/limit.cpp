@@ -2,6 +2,10 @@
 
 #include "core/model/text.h"
 
+#include <QLocale>
+
+#include <map>
+
 namespace penstock {
 
 Result<Limit> Limit::parse(std::string_view text, bool mayPassWhole) {
@@ -52,6 +56,23 @@ std::string formatShare(std::int64_t part, std::int64_t whole) {
         }
     }
     return text + "%";
+}
+
+Result<std::int64_t> parseSize(std::string_view text) {
+    static const std::map<std::string, double> units{{"b", 1},        {"kb", 1e3},     {"mb", 1e6},
+                                                     {"gb", 1e9},     {"tb", 1e12},    {"kib", 0x1p10},
+                                                     {"mib", 0x1p20}, {"gib", 0x1p30}, {"tib", 0x1p40}};
+    const auto digits = std::min(text.find_first_not_of("0123456789."), text.size());
+    const auto number = parseNumber<double>(text.substr(0, digits));
+    const auto unit = units.find(toLower(trimmed(text.substr(digits))));
+    if (!number || unit == units.end() || *number * unit->second > 0x1p62) {
+        return invalid("{} is not a size, like 500MB or 10GiB", excerpt(text));
+    }
+    return static_cast<std::int64_t>(*number * unit->second);
+}
+
+std::string formatSize(std::int64_t bytes) {
+    return QLocale::c().formattedDataSize(bytes, 1).toStdString();
 }
 
 } // namespace penstock

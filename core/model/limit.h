@@ -37,4 +37,9 @@ private:
 /// `part` of `whole` (not 0) as a percentage for people. Only none shows as 0%, and only all as 100%.
 std::string formatShare(std::int64_t part, std::int64_t whole);
 
+/// Bytes from `500MB`, `10GiB` or `1.5 TB`.
+Result<std::int64_t> parseSize(std::string_view text);
+/// Rounded for people: `1.5 GiB`.
+std::string formatSize(std::int64_t bytes);
+
 } // namespace penstock

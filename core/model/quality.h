@@ -87,7 +87,9 @@ struct CheckDay {
     }
     /// Accepting a date resets only what was wrong with it, or everything if nothing was.
     bool becomesLevel(const Reading& reading) const {
-        return isCompared(reading) && (!reading.isGood || verdict <= Verdict::Learning);
+        const bool isOfNoRows = reading.rows == 0;
+        return isCompared(reading) &&
+               (isBroken(reading.verdict) || isOfNoRows || verdict <= Verdict::Learning);
     }
 };
 

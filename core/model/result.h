@@ -24,6 +24,8 @@ struct Error {
 
     Kind kind = Kind::Failed;
     std::string message;
+    /// What alerts may say: a message known to quote no value from a row. Empty if there is no such.
+    std::string redacted{};
 };
 
 template <typename T>
@@ -34,7 +36,9 @@ public:
     /// Says what was being done: an error's message becomes "CONTEXT: message".
     Result within(std::string_view context) && {
         if (!this->has_value()) {
-            this->error().message.insert(0, std::string(context) + ": ");
+            Error& error = this->error();
+            error.message.insert(0, std::string(context) + ": ");
+            error.redacted.insert(0, error.redacted.empty() ? "" : std::string(context) + ": ");
         }
         return std::move(*this);
     }
@@ -65,6 +69,15 @@ Failure invalid(fmt::format_string<Args...> format, Args&&... args) {
 template <typename... Args>
 Failure refuse(fmt::format_string<Args...> format, Args&&... args) {
     return fail(Error::Kind::Refused, format, std::forward<Args>(args)...);
+}
+
+/// Vouches that the failure's message quotes no row. Any `examples` from rows follow it, out of alerts'
+/// sight.
+inline Failure fitForAlerts(Failure failure, std::string_view examples = {}) {
+    Error& error = failure.value();
+    error.redacted = error.message;
+    error.message += examples.empty() ? "" : ": " + std::string(examples);
+    return failure;
 }
 
 namespace detail {

@@ -99,6 +99,7 @@ JsonObject toJson(const TableVersion& version) {
 JsonObject toJson(const TaskReport& report) {
     JsonObject json;
     putIfSet(json, "message", report.message);
+    putIfSet(json, "redacted", report.redacted);
     putIfAny(json, "rules", report.rules);
     if (const auto& counts = report.transfer) {
         json["transfer"] = JsonObject{{"read", counts->read},
@@ -121,6 +122,7 @@ TaskReport reportFromJson(const Json& json) {
                       .checked = listAt(json, "checked", versionFromJson),
                       .written = listAt(json, "wrote", versionFromJson)};
     report.outputs = paramsAt(json, "outputs");
+    report.redacted = stringOrEmpty(json, "redacted");
     if (const auto* counts = json.as_object().if_contains("transfer")) {
         const auto count = [&](std::string_view key) { return counts->at(key).as_int64(); };
         report.transfer = {count("read"), count("written"), count("deleted"), count("unchanged"),

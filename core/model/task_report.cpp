@@ -10,6 +10,7 @@ void TaskReport::rewriteTexts(const std::function<void(std::string&)>& rewrite) 
         rewrite(reading.message);
     };
     rewrite(message);
+    rewrite(redacted);
     for (RuleResult& rule : rules) {
         rewriteReading(rule.reading);
         std::ranges::for_each(rule.groups, rewriteReading);

@@ -49,6 +49,8 @@ struct TaskReport {
     std::vector<TableVersion> checked{}; ///< Versions that its check read. Its success approves them.
     std::vector<TableVersion> written{}; ///< Versions that it made.
     std::map<std::string, std::string, std::less<>> outputs{};
+    /// What alerts say in place of `message`, where that may quote a row.
+    std::string redacted{};
     /// For the history of its check, and not kept with the task.
     std::optional<CheckDay> measured{};
 

@@ -1,5 +1,6 @@
 #include "core/model/text.h"
 
+#include <QString>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -100,6 +101,10 @@ std::string counted(std::int64_t number, std::string_view noun) {
     return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
 }
 
+std::string validUtf8(std::string_view bytes) {
+    return QString::fromUtf8(bytes.data(), std::ssize(bytes)).toStdString();
+}
+
 std::string printable(std::string_view text) {
     std::string result;
     for (const char c : text) {
@@ -122,6 +127,18 @@ std::string shortened(std::string_view text, std::size_t bytes) {
         --length;
     }
     return fmt::format("{}{}", text.substr(0, length), length < text.size() ? "…" : "");
+}
+
+std::string lastLines(std::string_view text, std::size_t lines, std::size_t bytes) {
+    const std::string tail =
+        replaceAll(validUtf8(text.substr(text.size() - std::min(text.size(), bytes))), "\r", "\n");
+    std::vector<std::string> kept;
+    for (const auto line : split(trimmed(tail), '\n')) {
+        if (!trimmed(line).empty()) {
+            kept.push_back(printable(line));
+        }
+    }
+    return join(std::span(kept).last(std::min(lines, kept.size())), "\n");
 }
 
 std::string excerpt(std::string_view text) {

@@ -59,10 +59,14 @@ bool isDecimalNumber(std::string_view text);
 std::string grouped(std::int64_t number);
 /// `1 row`, `1,200 rows`.
 std::string counted(std::int64_t number, std::string_view noun);
+/// With U+FFFD in place of bytes that are not UTF-8.
+std::string validUtf8(std::string_view bytes);
 /// Control characters as escapes, so that the text is one line and cannot steer a terminal.
 std::string printable(std::string_view text);
 /// At most `bytes` of it, ending at a whole character, and then `…` if that is not all.
 std::string shortened(std::string_view text, std::size_t bytes);
+/// The last lines that are not blank within the last `bytes`, each valid UTF-8 and printable.
+std::string lastLines(std::string_view text, std::size_t lines, std::size_t bytes);
 /// A user's value for a message: printable, in double quotes, and cut if it is long.
 std::string excerpt(std::string_view text);
 /// The tail of a message about an unknown name: `; did you mean "x"?`, a short list of the choices, or

@@ -10,8 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Whether each date's run leaves something that a later run would not make up for.
-bool everyDateMatters(const PipelineFile& file) {
+bool addsToEarlierDates(const PipelineFile& file) {
     return std::ranges::any_of(file.tasks, [](const TaskSpec& task) {
         const Setting& transfer = task.settings()["transfer"];
         return task.settings()["partition"] || transfer["partition"] || transfer["mode"].text == "upsert" ||
@@ -75,12 +74,15 @@ std::vector<PipelinePtr> Pipeline::allOf(const std::shared_ptr<const PipelineFil
                   .zone = loadTimeZone(contents["timezone"].text).value_or(file->project->zone()),
                   .dateOffsetDays = static_cast<int>(contents["date_offset"].duration().value_or(0ms) / 24h),
                   .missed = fromName<Missed>(contents["missed"].text)
-                                .value_or(everyDateMatters(*file) ? Missed::All : Missed::Last),
+                                .value_or(addsToEarlierDates(*file) ? Missed::All : Missed::Last),
                   .maxRuns = static_cast<int>(contents["max_runs"].integer().value_or(1))};
     if (auto rule = Timetable::parseRule(contents["schedule"].text)) {
         base.timetable = Timetable{
             std::move(*rule), base.zone, dateOf(contents["start_date"]), dateOf(contents["end_date"]),
             contents["calendar"] ? std::make_shared<const Calendar>(contents["calendar"]) : nullptr};
+    }
+    if (const auto deadline = DueTime::parse(contents["deadline"].text)) {
+        base.deadline = *deadline;
     }
     addParams(contents["params"], base);
     std::vector<PipelinePtr> pipelines;
@@ -93,6 +95,10 @@ std::vector<PipelinePtr> Pipeline::allOf(const std::shared_ptr<const PipelineFil
         }
     }
     return contents["instances"] ? pipelines : std::vector{std::make_shared<const Pipeline>(std::move(base))};
+}
+
+bool Pipeline::everyDateMatters() const {
+    return missed == Missed::All || addsToEarlierDates(*file);
 }
 
 std::string Pipeline::connectionOf(const TaskSpec& task) const {

@@ -2,6 +2,7 @@
 
 #include "core/model/run.h"
 #include "core/project/project_settings.h"
+#include "core/schedule/due_time.h"
 #include "core/schedule/timetable.h"
 
 #include <memory>
@@ -34,6 +35,7 @@ struct TaskSpec {
     int retries = 0;
     Duration retryDelay{};
     std::optional<Duration> timeout{};
+    std::optional<DueTime> deadline{};
     bool usesOutputs = false;
     bool givesOutputs = false; ///< As far as the file shows.
 
@@ -76,6 +78,7 @@ struct Pipeline {
     std::optional<Timetable> timetable{};
     Missed missed = Missed::Last;
     int maxRuns = 1;
+    std::optional<DueTime> deadline{};
     /// Each parameter's default. One without a default must be given.
     std::map<std::string, std::optional<std::string>, std::less<>> params{};
 
@@ -85,6 +88,8 @@ struct Pipeline {
 
     const std::vector<TaskSpec>& tasks() const { return file->tasks; }
     const ProjectSettings& project() const { return *file->project; }
+    /// Whether each date's run leaves something that a later run would not make up for.
+    bool everyDateMatters() const;
     std::string connectionOf(const TaskSpec& task) const;
     /// The error suggests a near name.
     Result<std::vector<std::size_t>> tasksNamed(std::string_view taskName) const;

@@ -58,8 +58,7 @@ bool Project::readSettings() {
     const bool isParsed = file.has_value();
     const ProjectSettings unchecked(m_layout, std::move(file).value_or(Setting{}));
     Extensions extensions = m_findExtensions(unchecked.pluginFolders());
-    auto secrets = checkSettings(unchecked, extensions, problems);
-    m_secrets.insert(secrets.begin(), secrets.end());
+    auto secrets = checkSettings(unchecked, extensions, problems, m_secrets);
     m_settingsProblems = problems.take();
     if (m_areSettingsSound && !m_settingsProblems.empty()) {
         return false;

@@ -26,8 +26,12 @@ ProjectSettings::ProjectSettings(ProjectLayout layout, Setting file, std::set<Se
 }
 
 std::string ProjectSettings::stored() const {
+    Setting contents = m_file;
+    std::erase_if(contents.children, [](const Setting& entry) {
+        return entry.key == "channels" || entry.key == "alerts" || entry.key == "probes";
+    });
     return toText(
-        JsonObject{{"contents", toJson(m_file)}, {"secrets", toJson(Secret::toSetting(m_secrets))}});
+        JsonObject{{"contents", toJson(contents)}, {"secrets", toJson(Secret::toSetting(m_secrets))}});
 }
 
 Result<ProjectSettings> ProjectSettings::restore(ProjectLayout layout, std::string_view stored) {
@@ -78,6 +82,23 @@ Result<Setting> ProjectSettings::connection(std::string_view name) const {
         return *found;
     }
     return invalid("there is no connection {}{}", excerpt(name), suggestion(name, m_connections.keys()));
+}
+
+Result<Setting> ProjectSettings::channel(std::string_view name) const {
+    if (const Setting* found = m_file["channels"].find(name)) {
+        return *found;
+    }
+    return fail(Error::Kind::NotFound, "{} is not under `channels` in penstock.yaml{}", excerpt(name),
+                suggestion(name, m_file["channels"].keys()));
+}
+
+std::vector<std::string> ProjectSettings::privateUrls() const {
+    std::vector<std::string> urls = m_file["alerts"]["heartbeat"]["url"].texts();
+    for (const Setting& channel : m_file["channels"].children) {
+        urls.push_back(channel["url"].text);
+    }
+    std::erase(urls, "");
+    return urls;
 }
 
 Result<ServedTable> ProjectSettings::servedTable(const std::string& name) const {

@@ -19,7 +19,7 @@ public:
     /// What `file` lacks, or has in the wrong shape, reads as its default.
     ProjectSettings(ProjectLayout layout, Setting file, std::set<Secret> secrets = {});
 
-    /// All but the layout, as JSON, and back.
+    /// What runs need of it, as JSON, and back. Channels are left out, since their URLs are secrets.
     std::string stored() const;
     static Result<ProjectSettings> restore(ProjectLayout layout, std::string_view stored);
     /// Equal for equal contents.
@@ -42,6 +42,9 @@ public:
     Duration qualityRetention() const {
         return m_file["retention"]["quality"].duration().value_or(std::chrono::days(800));
     }
+    Duration probeRetention() const {
+        return m_file["retention"]["probes"].duration().value_or(std::chrono::days(14));
+    }
     /// How many bad rows a broken rule keeps, unless its check says otherwise.
     std::int64_t sampleRows() const { return m_file["samples"].integer().value_or(5); }
     std::vector<Path> pluginFolders() const;
@@ -49,8 +52,12 @@ public:
     const Setting& connections() const { return m_connections; }
     const Setting& sources() const { return m_file["sources"]; }
 
+    /// The URLs that are typed in place, to be masked like secrets.
+    std::vector<std::string> privateUrls() const;
+
     /// These errors suggest a near name.
     Result<Setting> connection(std::string_view name) const;
+    Result<Setting> channel(std::string_view name) const;
     /// The entry of that name, or else the longest pattern that covers it.
     Result<ServedTable> servedTable(const std::string& name) const;
 

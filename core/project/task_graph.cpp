@@ -25,6 +25,7 @@ TaskSpec specOf(const Setting& entry, const Setting& contents) {
         return entry[key] ? entry[key] : contents["defaults"][key];
     };
     const auto kinds = kindsIn(entry);
+    const auto deadline = DueTime::parse(entry["deadline"].text);
     return {.name = entry.key,
             .kind = kinds.empty() ? "" : kinds.front(),
             .entry = &entry,
@@ -35,6 +36,7 @@ TaskSpec specOf(const Setting& entry, const Setting& contents) {
             .retries = static_cast<int>(orDefault("retries").integer().value_or(0)),
             .retryDelay = orDefault("retry_delay").duration().value_or(Duration()),
             .timeout = orDefault("timeout").duration(),
+            .deadline = deadline ? std::optional(*deadline) : std::nullopt,
             .usesOutputs = mentionsOutputs(entry)};
 }
 
@@ -62,7 +64,7 @@ Result<std::vector<TaskSpec>> spread(TaskSpec task) {
 
 std::vector<std::string> kindsIn(const Setting& entry) {
     static const auto modifiers = split("description needs when for_each pool priority retries retry_delay "
-                                        "timeout env into partition connection",
+                                        "timeout deadline env into partition connection",
                                         ' ');
     std::vector<std::string> kinds = entry.keys();
     const bool isSql = entry.find("sql") != nullptr || entry.find("sql_file") != nullptr;

@@ -1,1 +1,1 @@
-penstock_library(schedule STATIC SOURCES calendar.cpp cron.cpp cron_reader.cpp timetable.cpp PUBLIC penstock_model)
+penstock_library(schedule STATIC SOURCES calendar.cpp cron.cpp cron_reader.cpp due_time.cpp timetable.cpp PUBLIC penstock_model)

@@ -120,6 +120,16 @@ Result<std::vector<Reading>> QualityStore::readings(const StoredDay& day,
                               {day.id, *group}, readingAt);
 }
 
+Result<std::vector<Reading>> QualityStore::levels(const StoredDay& day) {
+    return selectAll<Reading>(m_database,
+                              "SELECT metric, group_name, numerator, denominator FROM levels WHERE day = ?",
+                              {day.id}, [](const SqliteRow& row) {
+                                  return Reading{.metric = std::string(row.text(0)),
+                                                 .group = std::string(row.text(1)),
+                                                 .value = Fraction{std::string(row.text(2)), row.integer(3)}};
+                              });
+}
+
 Result<std::vector<Reading>> QualityStore::troubledGroups(const StoredDay& day, std::int64_t limit) {
     return selectAll<Reading>(
         m_database,

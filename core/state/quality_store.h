@@ -43,6 +43,8 @@ public:
                                         std::int64_t limit);
     /// Those of one group, or with no `group` of them all. The empty name is that of all the rows.
     Result<std::vector<Reading>> readings(const StoredDay& day, std::optional<std::string_view> group);
+    /// The values that were accepted on that date, each with only its metric and group.
+    Result<std::vector<Reading>> levels(const StoredDay& day);
     /// The first readings of groups that did not pass.
     Result<std::vector<Reading>> troubledGroups(const StoredDay& day, std::int64_t limit);
     /// A metric's good values and levels before `date`, and a level on it, by group and oldest first. It goes

@@ -118,6 +118,14 @@ Result<std::vector<RunRecord>> RunStore::list(const RunFilter& filter) {
                                 runAt);
 }
 
+Result<std::vector<RunRecord>> RunStore::lastEnded(std::string_view pipeline) {
+    return selectAll<RunRecord>(m_database,
+                                fmt::format("{}INDEXED BY runs_that_ran WHERE pipeline = ? AND started IS "
+                                            "NOT NULL AND ended IS NOT NULL ORDER BY id DESC LIMIT 1",
+                                            selectRuns),
+                                {pipeline}, runAt);
+}
+
 Result<std::vector<RunRecord>> RunStore::unfinished() {
     return selectAll<RunRecord>(
         m_database,
@@ -206,18 +214,31 @@ Result<int> RunStore::parallelismOf(std::int64_t backfill) {
                          : Result<int>(found.front());
 }
 
-Result<std::map<std::string, Duration, std::less<>>> RunStore::usualDurations(std::string_view pipeline) {
-    std::map<std::string, Duration, std::less<>> durations;
-    TRY(m_database.run("SELECT name, avg(max(ended - started, 0)) FROM tasks WHERE state = 'succeeded' AND "
-                       "mark IS NULL AND run IN ("
+Result<std::map<std::string, Duration, std::less<>>> RunStore::usualDurations(std::string_view pipeline,
+                                                                              std::size_t fewest) {
+    std::map<std::string, std::vector<Duration>> durations;
+    TRY(m_database.run("SELECT name, max(ended - started, 0) FROM tasks WHERE state = 'succeeded' AND mark "
+                       "IS NULL AND run IN ("
                        "SELECT id FROM runs INDEXED BY runs_that_ran WHERE pipeline = ? AND started IS "
-                       "NOT NULL AND ended IS NOT NULL "
-                       "ORDER BY id DESC LIMIT 3) GROUP BY name",
+                       "NOT NULL AND ended IS NOT NULL ORDER BY id DESC LIMIT 7) ORDER BY 2",
                        {pipeline}, [&](const SqliteRow& row) -> Result<void> {
-                           durations.emplace(row.text(0), row.integer(1));
+                           durations[std::string(row.text(0))].emplace_back(row.integer(1));
                            return {};
                        }));
-    return durations;
+    std::map<std::string, Duration, std::less<>> medians;
+    for (const auto& [task, times] : durations) {
+        if (times.size() >= fewest) {
+            medians.emplace(task, (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2);
+        }
+    }
+    return medians;
+}
+
+Result<RunRecord> RunStore::outline(RunId id) {
+    auto found =
+        TRY(selectAll<RunRecord>(m_database, fmt::format("{}WHERE id = ?", selectRuns), {id}, runAt));
+    return found.empty() ? fail(Error::Kind::NotFound, "there is no run {}", id)
+                         : Result<RunRecord>(std::move(found.front()));
 }
 
 Result<std::vector<RunId>> RunStore::withLogsBefore(Instant time, std::int64_t most) {

@@ -34,6 +34,8 @@ public:
     Result<RunRecord> find(RunId id);
     /// Newest first, without their tasks.
     Result<std::vector<RunRecord>> list(const RunFilter& filter);
+    /// The newest run that began and has ended, if any, without its tasks.
+    Result<std::vector<RunRecord>> lastEnded(std::string_view pipeline);
     /// Oldest first, without their tasks.
     Result<std::vector<RunRecord>> unfinished();
     Result<std::vector<std::string>> pipelinesWithAttachedRuns();
@@ -50,8 +52,11 @@ public:
     Result<bool> isBackfilled(const RunContext& run);
     /// How many of a backfill's runs may go at once.
     Result<int> parallelismOf(std::int64_t backfill);
-    /// The mean time that each task took where it succeeded in the pipeline's last few runs.
-    Result<std::map<std::string, Duration, std::less<>>> usualDurations(std::string_view pipeline);
+    /// The median time of each task that succeeded in at least `fewest` of the pipeline's last 7 runs.
+    Result<std::map<std::string, Duration, std::less<>>> usualDurations(std::string_view pipeline,
+                                                                        std::size_t fewest = 1);
+    /// Without its tasks.
+    Result<RunRecord> outline(RunId id);
 
     /// Some of the runs that ended before `time` and may still have logs.
     Result<std::vector<RunId>> withLogsBefore(Instant time, std::int64_t most);

@@ -1,7 +1,10 @@
 #pragma once
 
+#include "core/state/alert_store.h"
 #include "core/state/journal.h"
+#include "core/state/outbox_store.h"
 #include "core/state/pipeline_store.h"
+#include "core/state/probe_store.h"
 #include "core/state/quality_store.h"
 #include "core/state/run_store.h"
 #include "core/state/token_store.h"
@@ -25,6 +28,9 @@ public:
     PipelineStore pipelines() { return PipelineStore(m_database); }
     Journal journal() { return Journal(m_database); }
     QualityStore quality() { return QualityStore(m_database); }
+    AlertStore alerts() { return AlertStore(m_database); }
+    OutboxStore outbox() { return OutboxStore(m_database); }
+    ProbeStore probes() { return ProbeStore(m_database); }
     TokenStore tokens() { return TokenStore(m_database); }
     Sqlite& database() { return m_database; }
 

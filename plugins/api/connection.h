@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/io/file.h"
+#include "core/model/alert.h"
 #include "core/model/setting.h"
 #include "plugins/api/row_store.h"
 #include "plugins/api/sql_engine.h"
@@ -40,6 +41,14 @@ public:
 
     virtual SqlEngine* sqlEngine() { return nullptr; }
     virtual RowStore* rowStore() { return nullptr; }
+
+    /// Proves that the system answers, and gives its own figures, such as the memory in use.
+    virtual Result<Figures> probe(Deadline /*deadline*/) {
+        if (SqlEngine* engine = sqlEngine()) {
+            TRY(drain(*TRY(engine->query("SELECT 1"))));
+        }
+        return Figures();
+    }
 };
 
 } // namespace penstock

@@ -11,10 +11,10 @@ Result<void> requireApproved(std::span<const TableVersion> read, const TaskRepor
         // A run that rewrites a table checks each version in turn, and only the last is published.
         const bool isOwnRewrite = passes > 0 && std::ranges::count(upstream.written, version) > 0;
         if (passes != checks && !isOwnRewrite) {
-            return refuse(
+            return fitForAlerts(refuse(
                 "{} has changed since its check passed, so nothing was written; run the pipeline again to "
                 "check the new version",
-                version.table);
+                version.table));
         }
     }
     return {};

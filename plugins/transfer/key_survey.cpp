@@ -102,19 +102,23 @@ Result<KeySurvey> surveyKeys(const Load& load, const KeySplits& earlier) {
 
     const std::string keyName = printable(join(load.target.key, ", "));
     if (nullKeys > 0) {
-        return refuse("{} has {} with a NULL key ({}), so nothing was written: {}", load.sourceName,
-                      counted(nullKeys, "row"), keyName, join(nullExamples, "; "));
+        return fitForAlerts(refuse("{} has {} with a NULL key ({}), so nothing was written", load.sourceName,
+                                   counted(nullKeys, "row"), keyName),
+                            join(nullExamples, "; "));
     }
     if (const auto repeated = survey.keys.seal(); !repeated.empty()) {
-        return refuse("{} has {} ({}), so nothing was written: {}", load.sourceName,
-                      counted(std::ssize(repeated), "duplicate key"), keyName,
-                      TRY(describeKeys(load, repeated)));
+        const std::string examples = TRY(describeKeys(load, repeated));
+        return fitForAlerts(refuse("{} has {} ({}), so nothing was written", load.sourceName,
+                                   counted(std::ssize(repeated), "duplicate key"), keyName),
+                            examples);
     }
     if (const auto clashes = survey.splits.merge(earlier); !clashes.empty()) {
-        return refuse(
-            "{} has {} ({}) that would overwrite the row of a different key from an earlier load, so nothing "
-            "was written: {}",
-            load.sourceName, counted(std::ssize(clashes), "key"), keyName, TRY(describeKeys(load, clashes)));
+        const std::string examples = TRY(describeKeys(load, clashes));
+        return fitForAlerts(refuse("{} has {} ({}) that would overwrite the row of a different key from an "
+                                   "earlier load, so nothing "
+                                   "was written",
+                                   load.sourceName, counted(std::ssize(clashes), "key"), keyName),
+                            examples);
     }
     return survey;
 }

@@ -32,8 +32,8 @@ Result<LoadLedger> LoadLedger::open(const ServedTable& table, Host& host) {
             return ledger.m_lastRun.has_value();
         };
         if (!TRY(readJson(*text, read).within(path.native()))) {
-            return refuse("{} was written by a newer version of Penstock; upgrade to load this table",
-                          path.string());
+            return fitForAlerts(refuse(
+                "{} was written by a newer version of Penstock; upgrade to load this table", path.string()));
         }
     }
     return ledger;

@@ -6,9 +6,10 @@ Result<std::vector<std::string>> findStaleKeys(const Load& load, const KeySurvey
                                                const Limit& maxDelete) {
     const RunContext& run = load.host.run();
     if (source.rowCount == 0 && !run.allows(Guard::Empty)) {
-        return refuse("{} is empty, and a sync would delete every row of {}; nothing was written. --allow "
-                      "empty does it anyway",
-                      load.sourceName, load.target.name);
+        return fitForAlerts(
+            refuse("{} is empty, and a sync would delete every row of {}; nothing was written. --allow "
+                   "empty does it anyway",
+                   load.sourceName, load.target.name));
     }
 
     const auto ask = [&](std::string cursor) {
@@ -37,11 +38,11 @@ Result<std::vector<std::string>> findStaleKeys(const Load& load, const KeySurvey
     const std::int64_t deletes = std::ssize(stale);
     if (source.rowCount > 0 && maxDelete.isExceededBy(deletes, kept + deletes) &&
         !run.allows(Guard::Deletes)) {
-        return refuse(
+        return fitForAlerts(refuse(
             "a sync from {} would delete {} of the {} of {} ({}), above the max_delete of {}; nothing was "
             "written. --allow deletes does it anyway",
             load.sourceName, grouped(deletes), counted(kept + deletes, "row"), load.target.name,
-            formatShare(deletes, kept + deletes), maxDelete.text());
+            formatShare(deletes, kept + deletes), maxDelete.text()));
     }
     return stale;
 }

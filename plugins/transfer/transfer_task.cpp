@@ -16,15 +16,17 @@ Result<void> checkOrder(const RunContext& run, const ServedTable& target, const 
         return allowed;
     }
     if (isSync) {
-        return refuse("a load of {0} for {1} began and did not finish, so it may hold rows of that date; run "
-                      "{1} again, or replace them with those of {2} by --allow older",
-                      target.name, formatDate(last->date), formatDate(run.date));
+        return fitForAlerts(
+            refuse("a load of {0} for {1} began and did not finish, so it may hold rows of that date; run "
+                   "{1} again, or replace them with those of {2} by --allow older",
+                   target.name, formatDate(last->date), formatDate(run.date)));
     }
     // Skipping would lose rows that only this date has.
-    return refuse("{0} already holds rows for {1}, and an upsert for {2} would put older values over them. "
-                  "To replay the "
-                  "dates in order, run {3} with --date {2} --allow older, then for each later date up to {1}",
-                  target.name, formatDate(last->date), formatDate(run.date), run.pipeline);
+    return fitForAlerts(
+        refuse("{0} already holds rows for {1}, and an upsert for {2} would put older values over them. "
+               "To replay the "
+               "dates in order, run {3} with --date {2} --allow older, then for each later date up to {1}",
+               target.name, formatDate(last->date), formatDate(run.date), run.pipeline));
 }
 
 Result<void> openSource(const Setting& from, Load& load) {

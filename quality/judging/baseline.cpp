@@ -105,6 +105,10 @@ private:
         std::vector<double> shares;
         std::vector<double> countVariances;
         for (const auto& points : m_days) {
+            // Of two values, one wild one would set the spread.
+            if (points.size() < fewestForBand) {
+                continue;
+            }
             std::vector<double> misses = valuesOn(date, points, slope * sizeOf(points));
             const double middle = median(misses);
             std::ranges::transform(misses, misses.begin(),
@@ -171,9 +175,9 @@ std::optional<Band> usualBand(std::span<const PastValue> past, Date date, const 
         if (!std::isfinite(point.value)) {
             continue;
         }
-        if (day.isLevel) {
+        const auto before = day.isLevel ? Weeks(rescaled).band(point.date, scatter) : std::nullopt;
+        if (day.isLevel && !(before && point.value >= before->low && point.value <= before->high)) {
             levelAt = points.size();
-            const auto before = Weeks(rescaled).band(point.date, scatter);
             const double ratio = before && before->expected != 0 ? point.value / before->expected : 0;
             if (ratio <= 0) {
                 rescaled.clear();

@@ -40,7 +40,12 @@ Result<std::vector<Reading>> judgeGroups(const Rule& rule, const GroupMeasures& 
     }
     std::vector<Reading> readings;
     for (const auto& [group, measure] : found) {
-        readings.emplace_back(judge(rule, measure, past[group], date, false)).group = group;
+        Reading& reading = readings.emplace_back(judge(rule, measure, past[group], date, false));
+        reading.group = group;
+        // One group without values must not make a gate of a rule that only warns.
+        if (reading.verdict == Verdict::NoData && !group.empty() && rule.ifBroken() == Verdict::Warn) {
+            reading.verdict = Verdict::Warn;
+        }
     }
     const Measure nothing{0, rule.statistic ? std::optional(Fraction::of(0)) : std::nullopt};
     for (auto group = vanished.begin(); group != vanished.end() && rule.judgesAbsence(); ++group) {

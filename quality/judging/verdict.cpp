@@ -116,7 +116,7 @@ Finding judgeChange(const Rule& rule, const Fraction& value, std::span<const Pas
     const double unit = isInRows ? static_cast<double>(value.denominator) : 1;
     return {passIf(holds),
             fmt::format("{}, {} {} on {}{}", now, move, formatMetric(rule.metric, last.value.toDouble()),
-                        formatDate(last.date),
+                        formatDate(last.date) + (last.isLevel ? " (accepted)" : ""),
                         holds ? "" : ", which is above the max of " + rule.limit.text()),
             Band{watches(rule, -1) ? (from - reach) / unit : -HUGE_VAL, from / unit,
                  watches(rule, 1) ? (from + reach) / unit : HUGE_VAL}};
@@ -177,6 +177,21 @@ Finding judgeValue(const Rule& rule, const Measure& measure, std::span<const Pas
     }
 }
 
+bool wasBusyOn(cctz::weekday weekday, std::span<const PastValue> past) {
+    // Fewer can be missing by chance.
+    constexpr double least = 10;
+    bool isSeen = false;
+    for (const PastValue& day : past) {
+        if (cctz::get_weekday(day.date) == weekday || day.isLevel) {
+            if (std::abs(day.value.toDouble()) < least) {
+                return false;
+            }
+            isSeen |= cctz::get_weekday(day.date) == weekday;
+        }
+    }
+    return isSeen;
+}
+
 Finding find(const Rule& rule, const Measure& measure, std::span<const PastValue> past, Date date,
              bool isVanished) {
     if (!measure.value) {
@@ -185,6 +200,10 @@ Finding find(const Rule& rule, const Measure& measure, std::span<const PastValue
                 isOfValues && !isVanished ? "no values" : "no rows"};
     }
     Finding finding = judgeValue(rule, measure, past, date);
+    // Or else a group that dies while its rule is learning would have that learnt as usual.
+    if (isVanished && finding.verdict == Verdict::Learning && wasBusyOn(cctz::get_weekday(date), past)) {
+        return {Verdict::Fail, "no rows, on a day of the week that has always had some"};
+    }
     // No rows never pass. They do break a comparison with earlier dates, and the columns can still be wrong.
     if (measure.rows == 0 && !isVanished &&
         (finding.verdict != Verdict::Fail || rule.kind == RuleKind::RowCount)) {

@@ -48,7 +48,7 @@ Result<std::map<std::string, Aggregates>> Scan::run(const CheckedRows& rows,
             ? std::vector<TextRow>(1)
             : TRY(rows.ask(fmt::format("SELECT {} FROM {}{}", join(items, ", "), rows.from(), grouping)));
     if (answers.size() > mostGroups) {
-        return refuse("`group_by` makes more than {} groups", grouped(mostGroups));
+        return fitForAlerts(refuse("`group_by` makes more than {} groups", grouped(mostGroups)));
     }
     std::map<std::string, Aggregates> groups;
     for (TextRow& answer : answers) {

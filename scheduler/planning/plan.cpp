@@ -166,6 +166,14 @@ std::optional<Instant> Plan::nextWake() const {
     return m_retries.empty() ? std::nullopt : std::optional(m_retries.begin()->first);
 }
 
+std::vector<RunId> Plan::runIds() const {
+    std::vector<RunId> ids;
+    for (const auto& [id, run] : m_runs) {
+        ids.push_back(id);
+    }
+    return ids;
+}
+
 std::optional<TaskRef> Plan::find(RunId id, std::string_view task) const {
     if (const auto run = m_runs.find(id); run != m_runs.end()) {
         if (const auto found = run->second.positions.find(task); found != run->second.positions.end()) {

@@ -52,6 +52,7 @@ public:
 
     bool has(RunId id) const { return m_runs.contains(id); }
     std::size_t runCount() const { return m_runs.size(); }
+    std::vector<RunId> runIds() const;
     const RunRecord& run(RunId id) const { return m_runs.at(id).record; }
     const PipelinePtr& pipeline(RunId id) const { return m_runs.at(id).pipeline; }
     std::optional<TaskRef> find(RunId id, std::string_view task) const;

@@ -9,11 +9,6 @@
 namespace penstock {
 namespace {
 
-std::string signalName(int number) {
-    const char* name = ::sigabbrev_np(number);
-    return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", number);
-}
-
 Result<AttemptResult> interpret(const ShimStatus& status, const AttemptFiles& files,
                                 const AttemptTerms& terms) {
     const bool isWorker = terms.program.empty();
@@ -42,10 +37,17 @@ Result<AttemptResult> interpret(const ShimStatus& status, const AttemptFiles& fi
     const std::string line = files.lastLogLine();
     const std::string how = status.word == shim::killed ? "killed by " + signalName(status.number)
                                                         : fmt::format("exit status {}", status.number);
-    return fail("{}{}{}", how, line.empty() ? "" : ": ", line);
+    return AttemptResult{
+        Outcome::Failed,
+        {.message = line.empty() ? how : how + ": " + line, .redacted = isWorker ? how : ""}};
 }
 
 } // namespace
+
+std::string signalName(int number) {
+    const char* name = ::sigabbrev_np(number);
+    return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", number);
+}
 
 Result<std::optional<ShimStatus>> ShimStatus::read(const shim::StatusPlace& place) {
     const auto text = shim::statusIn(TRY(readFileIfAny(place.file)).value_or(""), place.key);

@@ -25,4 +25,7 @@ struct ShimStatus {
 /// How an attempt went, from what its processes, which are all gone, left behind. Secrets are not yet masked.
 AttemptResult resultOf(const ShimStatus& status, const AttemptFiles& files, const AttemptTerms& terms);
 
+/// `SIGKILL`
+std::string signalName(int number);
+
 } // namespace penstock

@@ -3,8 +3,6 @@
 #include "core/io/fingerprint.h"
 #include "core/project/reading/yaml.h"
 
-#include <QString>
-
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -57,17 +55,12 @@ Result<Params> AttemptFiles::readOutputs() const {
     return outputs;
 }
 
-std::string AttemptFiles::lastLogLine() const {
+std::string AttemptFiles::endOfLog(std::size_t lines, std::int64_t bytes) const {
     const auto file = openFile(log(), O_RDONLY);
-    if (!file) {
-        return {};
-    }
-    constexpr off_t longest = 300;
-    std::array<char, longest> block{};
-    const off_t from = std::max<off_t>(::lseek(file->get(), 0, SEEK_END) - longest, 0);
-    const auto count = std::max<ssize_t>(::pread(file->get(), block.data(), block.size(), from), 0);
-    const std::string tail = QString::fromUtf8(block.data(), count).trimmed().toStdString();
-    return printable(tail.substr(tail.find_last_of("\r\n") + 1));
+    return file ? lastLines(
+                      readAt(*file, std::max<off_t>(::lseek(file->get(), 0, SEEK_END) - bytes, 0), bytes),
+                      lines, bytes)
+                : "";
 }
 
 void AttemptFiles::discardWorkFiles() const {

@@ -23,7 +23,8 @@ public:
     Path result() const { return m_stem + ".result"; }
 
     /// The last line of the log that is not blank, cut short if it is long; or nothing.
-    std::string lastLogLine() const;
+    std::string lastLogLine() const { return endOfLog(1, 300); }
+    std::string endOfLog(std::size_t lines, std::int64_t bytes) const;
     /// Sets room aside, so that a disk that fills while the command works does not cost it its outputs.
     Result<void> reserveOutput() const;
     /// The `KEY=VALUE` lines of the output file, if there is one.

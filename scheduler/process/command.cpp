@@ -97,12 +97,20 @@ std::string markOf(const AttemptFiles& files) {
     return "PENSTOCK_OUTPUT=" + files.output().native();
 }
 
-std::vector<std::string> secretTexts(const std::set<Secret>& secrets, const Path& projectFolder) {
+std::vector<std::string> environmentWithout(const std::set<Secret>& secrets) {
+    Variables variables = ownVariables();
+    for (const Secret& secret : secrets) {
+        withhold(secret, variables);
+    }
+    return entriesOf(variables);
+}
+
+std::vector<std::string> secretTexts(const std::set<Secret>& secrets, const ProjectSettings& project) {
     // Shorter lines, such as the braces of JSON, give nothing away, and masking them would garble the log.
     constexpr std::size_t shortestLine = 4;
-    std::vector<std::string> texts;
+    std::vector<std::string> texts = project.privateUrls();
     for (const Secret& secret : secrets) {
-        const std::string value = secret.read(projectFolder).value_or("");
+        const std::string value = secret.read(project.layout().folder).value_or("");
         texts.push_back(value);
         for (const auto line : split(value, '\n')) {
             if (trimmed(line) != value && trimmed(line).size() >= shortestLine) {

@@ -22,8 +22,12 @@ Command workerCommand(const Attempt& attempt, const AttemptFiles& files, const s
 /// An entry in the environment of both kinds, which no other attempt has.
 std::string markOf(const AttemptFiles& files);
 
-/// The texts to mask: the value of each secret that can be read now, and each line of one that has several.
-std::vector<std::string> secretTexts(const std::set<Secret>& secrets, const Path& projectFolder);
+/// The texts to mask: the project's private URLs, the value of each secret that can be read now, and each
+/// line of one that has several.
+std::vector<std::string> secretTexts(const std::set<Secret>& secrets, const ProjectSettings& project);
+
+/// This process's environment, less `secrets`.
+std::vector<std::string> environmentWithout(const std::set<Secret>& secrets);
 
 /// Whether this process was started, however indirectly, by a task of the pipeline.
 bool isInsideRunOf(const ProjectLayout& layout, std::string_view pipeline);

@@ -94,7 +94,7 @@ Result<void> Launcher::start(const Attempt& attempt, Watched watched) {
         finish(watched.id, {{Outcome::Failed, {command.error().message}}});
         return {};
     }
-    auto secrets = secretTexts(m_secrets, layout().folder);
+    auto secrets = secretTexts(m_secrets, m_project.settings());
     watched.child = TRY(
         m_shims.start({files.status(), files.log(), watched.terms.timeout.value_or(0ms).count(),
                        attempt.pipeline.project().largestLogBytes(), watched.isAttached ? ::getpid() : 0,
@@ -168,7 +168,7 @@ Result<void> Launcher::collect() {
 void Launcher::finish(const AttemptId& id, EndedAttempt ended) {
     TaskReport& report = ended.result.report;
     if (!report.message.empty() || !report.outputs.empty()) {
-        SecretMask mask(secretTexts(m_secrets, layout().folder));
+        SecretMask mask(secretTexts(m_secrets, m_project.settings()));
         report.rewriteTexts([&](std::string& text) { text = mask.apply(text); });
         const auto holdsSecret = [&](const auto& output) {
             return mask.apply(output.first) != output.first || mask.apply(output.second) != output.second;

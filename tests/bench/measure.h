@@ -31,5 +31,6 @@ void benchTransfer();
 void benchCommands();
 void benchScheduler();
 void benchQuality();
+void benchAlerts();
 
 } // namespace penstock

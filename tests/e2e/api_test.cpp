@@ -1,6 +1,7 @@
 #include "core/model/text.h"
 #include "core/net/http_server.h"
 #include "tests/support/loopback_port.h"
+#include "tests/support/real_mail_server.h"
 #include "tests/support/results.h"
 #include "tests/support/test_daemon.h"
 
@@ -25,14 +26,6 @@ protected:
     Arguments as(const std::string& role) {
         return {"-H",
                 "Authorization: Bearer " + m_project.ok({"token", "add", role + "-token", "--role", role})};
-    }
-
-    void makeCertificate(const std::string& name) {
-        const Output made =
-            runProgram({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-                        "-nodes", "-subj", "/CN=test", "-addext", "subjectAltName=" + name, "-keyout",
-                        m_project.path() / "key.pem", "-out", m_project.path() / "cert.pem"});
-        ASSERT_EQ(made.status, 0) << made;
     }
 
     TestProject m_project;
@@ -158,7 +151,7 @@ TEST_F(Api, NeedsTlsBeyondLoopback) {
 }
 
 TEST_F(Api, ServesTlsAndTakesARenewedCertificate) {
-    makeCertificate("DNS:penstock.example");
+    makeCertificate(m_project.path(), "DNS:penstock.example");
     m_project.settings("listen: 127.0.0.1:0\ntls: {certificate: cert.pem, key: key.pem}");
     const TestDaemon daemon(m_project);
     ASSERT_THAT(daemon.url(), StartsWith("https://"));
@@ -168,7 +161,7 @@ TEST_F(Api, ServesTlsAndTakesARenewedCertificate) {
     EXPECT_THAT(m_project.call(remote).err, HasSubstr("its certificate is not trusted"));
     remote.insert(remote.end(), {"--ca-file", m_project.path() / "cert.pem"});
     EXPECT_THAT(m_project.call(remote).err, HasSubstr("mismatch"));
-    makeCertificate("IP:127.0.0.1");
+    makeCertificate(m_project.path(), "IP:127.0.0.1");
     EXPECT_THAT(m_project.ok(remote), HasSubstr("succeeded"));
     EXPECT_EQ(daemon.curl("/healthz", {"--cacert", m_project.path() / "cert.pem"}), "200 ok\n");
 }

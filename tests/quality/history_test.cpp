@@ -103,6 +103,23 @@ TEST_F(History, AnAcceptedLevelEndsTheBlocking) {
     backfill(1, 2);
     EXPECT_EQ(verdicts(), "learning pass pass");
     EXPECT_THAT(m_project.ok({"audit"}), HasSubstr("a new region"));
+    EXPECT_THAT(m_project.ok({"quality", "p", "gate", "--replay"}), HasSubstr("0 of 3 dates would fail"));
+}
+
+TEST_F(History, AcceptingADateLeavesTheRulesThatHeldAlone) {
+    rows({100, 200, 200});
+    gate("change: {metric: distinct, column: city, max: 0}, change: {metric: row_count, max: 20%}");
+    backfill(0, 1);
+    m_project.ok({"quality", "p", "gate", "--accept", day(1), "--reason", "growth"});
+    EXPECT_EQ(at(run(2), "/message"), "2, the same as 2 on 2024-01-01");
+}
+
+TEST_F(History, AGroupThatDiesWhileItIsLearntIsMissed) {
+    rows(std::vector(10, 1000));
+    m_project.ok({"query", "DELETE FROM t WHERE city = 'bj' AND dt > '2024-01-08'"});
+    gate("anomaly: {metric: row_count}", "group_by: city, ");
+    backfill(0, 9);
+    EXPECT_EQ(verdicts({"-n", "3"}), "learning fail fail");
 }
 
 TEST_F(History, AnIncidentIsLeftOutUntilItIsUnmarked) {

@@ -58,6 +58,13 @@ TEST_F(Rules, NoRowsAreNoDataAndBlock) {
     EXPECT_EQ(at(check(rules, "where: v = 2, allow_empty: true, "), "/state"), "succeeded");
 }
 
+TEST_F(Rules, AGroupWithoutValuesOnlyWarnsIfItsRuleDoes) {
+    table("SELECT unnest(['a', 'b']) AS city, unnest([1, NULL]) AS v");
+    EXPECT_EQ(found(check("range: {column: v, min: 0, severity: warn}, range: {column: v, min: 0}",
+                          "group_by: city, ")),
+              "warn:0/1 no_data:0/1");
+}
+
 TEST_F(Rules, NothingIsRounded) {
     table("SELECT if(range < 3, NULL, 1) AS v, if(range < 3, -1, 1) AS w FROM range(1864458)");
     EXPECT_EQ(found(check("null_rate: {column: v, max: 0%}, range: {column: w, min: 0, tolerate: 0%}")),

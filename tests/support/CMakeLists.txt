@@ -1,9 +1,12 @@
 penstock_library(test_support STATIC
-  SOURCES loopback_port.cpp process.cpp real_redis.cpp temp_folder.cpp test_daemon.cpp test_project.cpp
-  PUBLIC penstock_io Boost::json
+  SOURCES loopback_port.cpp process.cpp real_mail_server.cpp real_redis.cpp receiver.cpp
+    temp_folder.cpp test_daemon.cpp test_project.cpp
+  PUBLIC penstock_net Boost::json
   PRIVATE penstock_scheduler)
 set_source_files_properties(test_project.cpp PROPERTIES
   COMPILE_DEFINITIONS PENSTOCK_PROGRAM="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/penstock")
+set_source_files_properties(real_mail_server.cpp PROPERTIES
+  COMPILE_DEFINITIONS MAIL_SERVER_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/mail_server.py")
 target_compile_options(penstock_test_support PRIVATE -O0)
 
 add_executable(servers servers.cpp)

@@ -31,7 +31,7 @@ Result<void> checkCommand(const Options& options) {
     TaskReport report;
     const auto done = carryOut(WorkOrder::of({run, pipeline, task}), {}, report);
     report.message = done ? report.message : done.error().message;
-    SecretMask mask(secretTexts(project.secrets(), options.target.layout.folder));
+    SecretMask mask(secretTexts(project.secrets(), project.settings()));
     report.rewriteTexts([&](std::string& text) { text = mask.apply(text); });
     const JsonObject json = merged({{"pipeline", pipeline.name},
                                     {"task", options.task},

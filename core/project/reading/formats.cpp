@@ -2,7 +2,9 @@
 
 #include "core/model/column_type.h"
 #include "core/model/limit.h"
+#include "core/project/reading/monitor_formats.h"
 #include "core/project/reading/rule_formats.h"
+#include "core/schedule/due_time.h"
 #include "core/schedule/timetable.h"
 
 namespace penstock {
@@ -79,6 +81,18 @@ Result<void> checkPool(const Formats& formats, const Setting& value) {
                        suggestion(value.text, pools.keys()));
     }
     return {};
+}
+
+Result<void> checkChannelName(const Formats& formats, const Setting& value) {
+    return passes(formats.project.channel(value.text));
+}
+
+Result<void> checkNumber(const Formats& /*formats*/, const Setting& value) {
+    return isDecimalNumber(value.text) ? Result<void>() : invalid("{} is not a number", excerpt(value.text));
+}
+
+Result<void> checkFreeSpace(const Formats& /*formats*/, const Setting& value) {
+    return value.text.ends_with('%') ? passes(Limit::parse(value.text)) : passes(parseSize(value.text));
 }
 
 Result<void> checkWait(const Formats& /*formats*/, const Setting& value) {
@@ -158,22 +172,34 @@ const std::map<std::string_view, Check>& checks() {
     static const std::map<std::string_view, Check> byFormat{
         {"address", checkAddress},
         {"bounds", ofValue<checkBounds>},
+        {"channel", ofValue<checkChannel>},
+        {"channel-name", checkChannelName},
+        {"connection",
+         [](const Formats& f, const Setting& v) { return passes(f.project.connection(v.text)); }},
         {"column-type", [](const Formats&, const Setting& v) { return passes(ColumnType::parse(v.text)); }},
         {"date", [](const Formats&, const Setting& v) { return passes(parseDate(v.text)); }},
         {"date-range", [](const Formats&, const Setting& v) { return passes(DateRange::parse(v.text)); }},
         {"day-offset", checkDayOffset},
+        {"deadline", [](const Formats&, const Setting& v) { return passes(DueTime::parse(v.text)); }},
         {"delimiter", checkDelimiter},
         {"duration", [](const Formats&, const Setting& v) { return passes(parseDuration(v.text)); }},
         {"folder", checkFolder},
+        {"free-space", checkFreeSpace},
         {"growth-limit", [](const Formats&, const Setting& v) { return passes(Limit::parse(v.text, true)); }},
+        {"http-url", ofValue<checkHttpUrl>},
         {"key-columns", ofValue<checkKeyColumns>},
         {"limit", [](const Formats&, const Setting& v) { return passes(Limit::parse(v.text)); }},
         {"listen-address", checkListenAddress},
+        {"mailbox", ofValue<checkMailbox>},
+        {"matchers", ofValue<checkMatchers>},
         {"metric", ofValue<checkMetric>},
         {"name", checkName},
+        {"number", checkNumber},
+        {"own-label", ofValue<checkOwnLabel>},
         {"pool", checkPool},
         {"positive-duration", checkPositiveDuration},
         {"positive-number", ofValue<checkPositiveNumber>},
+        {"probe", ofValue<checkProbe>},
         {"query", checkQuery},
         {"regex", ofValue<checkRegex>},
         {"row-store",
@@ -184,6 +210,7 @@ const std::map<std::string_view, Check>& checks() {
         {"secret", checkSecret},
         {"served-table", checkServedTable},
         {"shell", checkShell},
+        {"smtp-url", ofValue<checkSmtpUrl>},
         {"sql", checkSql},
         {"sql-connection",
          [](const Formats& f, const Setting& v) {

@@ -58,7 +58,8 @@ void SchemaChecker::check(const Setting& value, const Setting& schema, const std
     if (choice == choices.end() || (!value && schema["anyOf"])) {
         // A secret typed in place gets its own message, which does not repeat it.
         if (schema["format"].text != "secret" || checkFormat(value, schema, name)) {
-            const std::string found = value.isScalar() ? ", not " + excerpt(value.text) : "";
+            const std::string found =
+                value.isScalar() && !schema["writeOnly"] ? ", not " + excerpt(value.text) : "";
             report(value, name,
                    fmt::format("{} {}{}", value ? "must be" : "needs", describeShapes(choices), found));
         }

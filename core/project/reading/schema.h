@@ -14,6 +14,7 @@ using CheckFormat = std::function<Result<void>(std::string_view format, const Se
 /// items, minItems, maxItems, uniqueItems, properties, additionalProperties, propertyNames, required,
 /// minProperties, maxProperties, anyOf (the first choice of the value's shape) and `$ref` into `$defs`.
 ///
+/// A value in the wrong shape is not quoted where the schema has `writeOnly`.
 /// Any scalar is a string, and an empty value is an empty map or list.
 class SchemaChecker {
 public:

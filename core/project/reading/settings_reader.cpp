@@ -79,16 +79,18 @@ void checkServedTables(const ProjectSettings& settings, Problems& problems) {
 } // namespace
 
 std::set<Secret> checkSettings(const ProjectSettings& settings, const Extensions& extensions,
-                               Problems& problems) {
+                               Problems& problems, std::set<Secret>& allSecrets) {
     static const Setting schema = builtInSchema("project");
     std::set<Secret> secrets;
     const Formats formats{settings, extensions, {.assumeParams = true}, secrets};
-    SchemaChecker(schema, formats, problems).check(settings.file(), schema, "");
+    SchemaChecker(schema, Formats{settings, extensions, formats.values, allSecrets}, problems)
+        .check(settings.file(), schema, "");
     for (const Setting& connection : settings.file()["connections"].children) {
         checkConnection(connection, formats, problems);
     }
     checkSources(settings.sources(), problems);
     checkServedTables(settings, problems);
+    allSecrets.insert(secrets.begin(), secrets.end());
     return secrets;
 }
 

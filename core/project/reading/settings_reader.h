@@ -7,8 +7,9 @@
 
 namespace penstock {
 
-/// Reports every mistake in `penstock.yaml`, and returns the secrets that it names.
+/// Reports every mistake in `penstock.yaml`. Adds every secret that it names to `allSecrets`, and returns
+/// those of its connections.
 std::set<Secret> checkSettings(const ProjectSettings& settings, const Extensions& extensions,
-                               Problems& problems);
+                               Problems& problems, std::set<Secret>& allSecrets);
 
 } // namespace penstock

@@ -45,6 +45,12 @@ struct Link {
     bool isGreeted = false;
 };
 
+// Its first word is a code, such as OOM. The rest may repeat the command's arguments.
+Failure errorReply(std::string_view address, std::string_view text) {
+    return Failure({Error::Kind::Failed, fmt::format("Redis at {} answered: {}", address, text),
+                    fmt::format("Redis at {} answered {}", address, text.substr(0, text.find(' ')))});
+}
+
 } // namespace
 
 class RedisClient::Loop {
@@ -176,8 +182,7 @@ private:
         m_deadlines.erase(m_deadlines.find(call.deadline));
         for (const auto& reply : call.replies.list) {
             if (reply->type == REDIS_REPLY_ERROR) {
-                call.done(
-                    fail("Redis at {} answered: {}", m_server.address, printable({reply->str, reply->len})));
+                call.done(errorReply(m_server.address, printable({reply->str, reply->len})));
                 return;
             }
         }

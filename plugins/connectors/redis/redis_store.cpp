@@ -1,6 +1,7 @@
 #include "plugins/connectors/redis/redis_store.h"
 
 #include "plugins/connectors/redis/client.h"
+#include "plugins/connectors/redis/server_figures.h"
 
 namespace penstock {
 namespace {
@@ -156,6 +157,15 @@ public:
     explicit RedisStore(RedisServer server) : m_server(std::move(server)) {}
 
     RowStore* rowStore() override { return this; }
+
+    Result<Figures> probe(Deadline deadline) override {
+        RedisClient client(m_server);
+        RedisCommands commands;
+        commands.add({"INFO"});
+        Pending<RedisReplies> replies;
+        client.send(std::move(commands), deadline, replies.done());
+        return figuresOfInfo(textOf(*TRY(replies.wait()).list.at(0)));
+    }
     Result<std::unique_ptr<RowTable>> open(const ServedTable& table) override {
         return std::make_unique<RedisTable>(m_server, table);
     }

@@ -188,19 +188,21 @@ Result<void> Catalog::requireNoStandIn(const Script::Statement& statement, const
     }
     TRY(requireWritable(*table));
     if (statement.view) {
-        return invalid("{} is a table, not a view; use DROP TABLE or ALTER TABLE", shortName(*table));
+        return fitForAlerts(
+            invalid("{} is a table, not a view; use DROP TABLE or ALTER TABLE", shortName(*table)));
     }
-    return invalid("USE does not apply to a table that a statement changes; write {} in full", table->text());
+    return fitForAlerts(
+        invalid("USE does not apply to a table that a statement changes; write {} in full", table->text()));
 }
 
 Result<void> Catalog::requireStorable(const TableName& table) const {
     const std::string schema = canonicalName(table).schema;
     for (const char* reserved : {"information_schema", "memory", "pg_catalog", "system", "temp"}) {
         if (schema == reserved) {
-            return invalid(
-                "DuckDB keeps the name {} for itself, so {} could not be read back; choose another "
-                "schema, such as tmp for a table that lasts one run",
-                schema, table.text());
+            return fitForAlerts(
+                invalid("DuckDB keeps the name {} for itself, so {} could not be read back; choose another "
+                        "schema, such as tmp for a table that lasts one run",
+                        schema, table.text()));
         }
     }
     return requireWritable(table);
@@ -208,7 +210,8 @@ Result<void> Catalog::requireStorable(const TableName& table) const {
 
 Result<void> Catalog::requireWritable(const TableName& table) const {
     if (m_sources.contains(canonicalName(table))) {
-        return invalid("{} is a source in penstock.yaml, and so can only be read", table.text());
+        return fitForAlerts(
+            invalid("{} is a source in penstock.yaml, and so can only be read", table.text()));
     }
     const auto failure = m_failures.find(canonicalName(table));
     return failure == m_failures.end() ? Result<void>() : Failure(failure->second);
@@ -232,7 +235,8 @@ Result<std::vector<TableVersion>> Catalog::versions() const {
     for (const auto& [name, source] : m_openSources) {
         for (const auto& [file, identity] : source.filesInPlace) {
             if (fileIdentity(file).value_or("") != identity) {
-                return fail("{}: {} changed while it was being read", name.text(), file.string());
+                return fitForAlerts(
+                    fail("{}: {} changed while it was being read", name.text(), file.string()));
             }
         }
         versions.push_back({m_context.name, name.text(), source.version});

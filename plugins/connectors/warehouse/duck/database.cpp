@@ -176,7 +176,15 @@ Failure DuckDatabase::failure(std::string_view message) const {
             text = replaceAll(text.substr(0, text.find("\n\nLINE")), link, name);
         }
     }
-    return fail(isMistake ? Error::Kind::Invalid : Error::Kind::Failed, "{}", text);
+    // Mistakes are found before any row is read. Of other errors, only the class is known to quote none.
+    const auto classEnd = text.substr(0, text.find(':')).rfind(" Error");
+    std::string redacted =
+        isMistake ? text.substr(0, text.find("\n\nLINE"))
+        : classEnd != std::string::npos
+            ? text.substr(0, classEnd) + " Error; the rest may quote rows, and so is only in the log"
+            : "";
+    return Failure(
+        {isMistake ? Error::Kind::Invalid : Error::Kind::Failed, std::move(text), std::move(redacted)});
 }
 
 Result<void> DuckDatabase::chooseThreads(const std::string& sql) {

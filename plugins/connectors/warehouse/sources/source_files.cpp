@@ -259,7 +259,7 @@ Result<std::vector<SourceFile>> findSourceFiles(const std::string& pattern, cons
     }
     std::vector<SourceFile> files = finder.takeFiles();
     if (files.empty()) {
-        return fail("no file matches {}", printable(pattern));
+        return fitForAlerts(fail("no file matches {}", printable(pattern)));
     }
     return files;
 }

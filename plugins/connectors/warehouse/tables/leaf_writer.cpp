@@ -30,8 +30,9 @@ Result<WrittenLeaf> writeLeaf(DuckDatabase& database, LeafRows rows, const Path&
         database.run(fmt::format("COPY (SELECT {} FROM (FROM {}) WHERE {}) TO {} (FORMAT parquet)", stored,
                                  rows.from, intervalGuard(rows.columns), quoted));
     if (!copied) {
-        const auto& [kind, message] = copied.error();
-        return fail(kind, "{}", replaceAll(message, '"' + file.native() + '"', "for the new rows"));
+        Error error = copied.error();
+        error.message = replaceAll(error.message, '"' + file.native() + '"', "for the new rows");
+        return Failure(std::move(error));
     }
     TRY(syncToDisk(file));
 

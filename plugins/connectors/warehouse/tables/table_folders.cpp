@@ -50,9 +50,10 @@ Result<void> checkLayout(const Replacement& replacement, const TableListing& lis
         std::ranges::equal(listing.partitionColumns, replacement.partitionColumns, isSame)) {
         return {};
     }
-    return refuse("{0} {1}, and this write {2}; to start it afresh, run: penstock query 'DROP TABLE {0}'",
-                  replacement.table.text(), describeLayout(listing.partitionColumns),
-                  describeLayout(replacement.partitionColumns));
+    return fitForAlerts(
+        refuse("{0} {1}, and this write {2}; to start it afresh, run: penstock query 'DROP TABLE {0}'",
+               replacement.table.text(), describeLayout(listing.partitionColumns),
+               describeLayout(replacement.partitionColumns)));
 }
 
 Result<void> checkRuns(const Replacement& replacement, const TableListing& listing) {

@@ -1,0 +1,47 @@
+#include "core/model/alert.h"
+
+#include <fnmatch.h>
+
+namespace penstock {
+
+Alert Alert::of(AlertKind kind, Labels labels, std::string summary) {
+    const bool isCritical = kind == AlertKind::TaskFailed || kind == AlertKind::QualityFailed ||
+                            kind == AlertKind::DeadlineMissed || kind == AlertKind::ProbeFailed;
+    labels["alertname"] = nameOf(kind);
+    labels.try_emplace("severity", isCritical ? "critical" : "warning");
+    return {.labels = std::move(labels), .summary = std::move(summary)};
+}
+
+std::string Alert::label(std::string_view name) const {
+    const auto found = labels.find(name);
+    return found != labels.end() ? found->second : "";
+}
+
+std::string Alert::identity() const {
+    std::string text;
+    for (const char* name : identityLabels) {
+        text += label(name) + "\x1f";
+    }
+    return text;
+}
+
+Matchers matchersOf(const Setting& map) {
+    Matchers matchers;
+    for (const Setting& entry : map.children) {
+        matchers[entry.key] = entry.texts();
+    }
+    return matchers;
+}
+
+bool matches(const Matchers& matchers, const Labels& labels) {
+    return std::ranges::all_of(matchers, [&](const auto& matcher) {
+        const auto found = labels.find(matcher.first);
+        return std::ranges::any_of(matcher.second, [&](const std::string& pattern) {
+            // A bracket is part of the name of a for_each item.
+            return ::fnmatch(replaceAll(replaceAll(pattern, "\\", "\\\\"), "[", "\\[").c_str(),
+                             found != labels.end() ? found->second.c_str() : "", 0) == 0;
+        });
+    });
+}
+
+} // namespace penstock

@@ -1,0 +1,44 @@
+#include "monitor/channels/message_text.h"
+#include "monitor/channels/transport.h"
+
+namespace penstock {
+namespace {
+
+JsonObject triggerFor(const Delivery& incident) {
+    const Alert& worst = byUrgency(incident.notification).front()->alert;
+    return {{"summary", shortened(titleOf(incident), 1000)},
+            {"source", incident.project},
+            {"severity", worst.label("severity")},
+            {"timestamp", formatInstant(worst.started, incident.zone)},
+            {"class", worst.label("alertname")},
+            {"custom_details", JsonObject{{"text", plainTextOf(incident, 100'000)}}}};
+}
+
+} // namespace
+
+Result<void> sendPagerDuty(Delivery& delivery) {
+    std::map<std::string, std::vector<Mention>> incidents;
+    for (const Mention& mention : delivery.notification.mentions) {
+        incidents[mention.incident].push_back(mention);
+    }
+    Delivery incident = delivery;
+    for (auto& [key, mentions] : incidents) {
+        const bool isOpen = std::ranges::all_of(mentions, &Mention::isIncidentOpen);
+        std::erase_if(mentions, [](const Mention& mention) { return mention.alert.ended.has_value(); });
+        if (isOpen && mentions.empty()) {
+            continue;
+        }
+        JsonObject event{{"routing_key", delivery.settings["routing_key"].text},
+                         {"event_action", isOpen ? "trigger" : "resolve"},
+                         {"dedup_key", key}};
+        if (isOpen) {
+            incident.notification.mentions = std::move(mentions);
+            event["payload"] = triggerFor(incident);
+        }
+        TRY(request(delivery, delivery.settings["url"].textOr("https://events.pagerduty.com/v2/enqueue"),
+                    toText(event)));
+    }
+    return {};
+}
+
+} // namespace penstock
