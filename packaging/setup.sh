@@ -2,8 +2,8 @@
 # What ./dev needs on the machine, and how it gets it. Sourced from the repository's root.
 
 build_packages=(
-    g++ cmake ninja-build ccache mold pkgconf tzdata qt6-base-dev libboost1.81-dev libboost-json1.81-dev
-    libcctz-dev libcli11-dev libexpected-dev libhiredis-dev libsimdjson-dev libspdlog-dev libsqlite3-dev
+    ninja-build ccache mold pkgconf tzdata qt6-base-dev libboost1.81-dev libboost-json1.81-dev
+    libcctz-dev libcli11-dev libhiredis-dev libsimdjson-dev libspdlog-dev libsqlite3-dev
     libcurl4-openssl-dev libre2-dev libssl-dev libxxhash-dev libyaml-cpp-dev zlib1g-dev
 )
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev redis-server curl openssl procps python3-aiosmtpd)
@@ -46,6 +46,10 @@ unpack_from_npm() {
 
 # DuckDB is not in Debian 12, so these are its makers' own binary releases.
 need_build_tools() {
+    if ! { command -v g++ && command -v cmake; } >/dev/null; then
+        echo "Install GCC 16 and CMake 4.4, or later ones, first: Debian 12's own are too old." >&2
+        return 1
+    fi
     need_packages "${build_packages[@]}"
     unpack_from_npm "@duckdb/node-bindings-linux-x64@$duckdb_version-r.4" \
         732fac4dc6b8f198870b9c4bb6ddf13544466daca00ad28ba2f1d80de5d7aa4b package/libduckdb.so
@@ -62,10 +66,10 @@ need_duckdb_cli() {
     rm -r .deps/duckdb-cli
 }
 
-# The quality benchmark's peer.
+# The quality benchmark's peer. The DuckDB that it requires has no build for a Python newer than Debian's.
 need_soda() {
     [[ ! -x .deps/soda/bin/soda ]] || return 0
     need_packages python3-venv
-    python3 -m venv .deps/soda
+    /usr/bin/python3 -m venv .deps/soda
     .deps/soda/bin/pip install --quiet soda-core-duckdb==3.5.6 setuptools >&2
 }

@@ -6,3 +6,8 @@ penstock_library(quality STATIC
     measuring/schema_differences.cpp measuring/survey.cpp
   PUBLIC penstock_api
   PRIVATE Boost::json)
+# Or else it brings in Boost.Math, whose limits for __float128 clash with the standard library's.
+target_compile_definitions(penstock_quality PRIVATE BOOST_MP_STANDALONE)
+# GCC sees an overflow that cannot happen in the copy constructor of Boost's cpp_int.
+set_source_files_properties(judging/exact_change.cpp PROPERTIES
+  COMPILE_OPTIONS "-Wno-array-bounds;-Wno-stringop-overread;-Wno-stringop-overflow")

@@ -45,6 +45,25 @@ Answer actOnAlert(const Call& call, std::string_view action,
     return replyWithAlert(id, call);
 }
 
+Result<void> checkLabelsExist(const Setting& match, const Call& call) {
+    std::set<std::string> known(identityLabels.begin(), identityLabels.end());
+    known.insert("severity");
+    for (const auto& [name, entry] : call.scheduler.roster().entries()) {
+        known.insert_range(entry.pipeline ? entry.pipeline->file->contents["labels"].keys()
+                                          : std::vector<std::string>());
+    }
+    for (const Setting& probe : call.project.settings().file()["probes"].children) {
+        known.insert_range(probe["labels"].keys());
+    }
+    for (const std::string& label : match.keys()) {
+        if (!known.contains(label)) {
+            return invalid("no alert has the label {}{}", excerpt(label),
+                           suggestion(label, std::vector(std::from_range, known)));
+        }
+    }
+    return {};
+}
+
 Answer saveSilence(Silence silence, std::string_view action, const Call& call, int status) {
     const TimeZone zone = call.project.settings().zone();
     TRY(call.state.transact([&]() -> Result<void> {
@@ -101,6 +120,7 @@ Answer listSilences(const Call& call) {
 Answer addSilence(const Call& call) {
     const Setting& body = call.body;
     TRY(checkMatchers(body["match"]));
+    TRY(checkLabelsExist(body["match"], call));
     if (!body["for"] == !body["until"]) {
         return invalid("a silence needs an end: either `for` or `until`");
     }

@@ -81,7 +81,7 @@ std::optional<HttpFields> match(const Route& route, const HttpRequest& request) 
 
 Result<Setting> checkedBody(const Route& route, const HttpRequest& request) {
     for (const auto& [name, value] : request.query) {
-        if (std::ranges::count(route.queryNames, name) == 0) {
+        if (!std::ranges::contains(route.queryNames, name)) {
             return invalid("unknown parameter {}{}", excerpt(name), suggestion(name, route.queryNames));
         }
     }

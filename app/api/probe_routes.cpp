@@ -35,7 +35,7 @@ Answer getProbeHistory(const Call& call) {
     std::vector<std::string> names;
     std::ranges::transform(ProbeSpec::allOf(call.project.settings()), std::back_inserter(names),
                            &ProbeSpec::name);
-    if (std::ranges::count(names, name) == 0) {
+    if (!std::ranges::contains(names, name)) {
         return fail(Error::Kind::NotFound, "there is no probe {}{}", excerpt(name), suggestion(name, names));
     }
     const auto limit = TRY(call.limit());

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <fmt/core.h>
-#include <tl/expected.hpp>
 
 #include <array>
+#include <expected>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -29,9 +29,9 @@ struct Error {
 };
 
 template <typename T>
-class [[nodiscard]] Result : public tl::expected<T, Error> {
+class [[nodiscard]] Result : public std::expected<T, Error> {
 public:
-    using tl::expected<T, Error>::expected;
+    using std::expected<T, Error>::expected;
 
     /// Says what was being done: an error's message becomes "CONTEXT: message".
     Result within(std::string_view context) && {
@@ -49,7 +49,7 @@ constexpr auto namesOf(Error::Kind /*tag*/) {
         {"failed", "invalid", "not_found", "unreachable", "refused", "superseded", "cancelled"});
 }
 
-using Failure = tl::unexpected<Error>;
+using Failure = std::unexpected<Error>;
 
 template <typename... Args>
 Failure fail(Error::Kind kind, fmt::format_string<Args...> format, Args&&... args) {
@@ -74,7 +74,7 @@ Failure refuse(fmt::format_string<Args...> format, Args&&... args) {
 /// Vouches that the failure's message quotes no row. Any `examples` from rows follow it, out of alerts'
 /// sight.
 inline Failure fitForAlerts(Failure failure, std::string_view examples = {}) {
-    Error& error = failure.value();
+    Error& error = failure.error();
     error.redacted = error.message;
     error.message += examples.empty() ? "" : ": " + std::string(examples);
     return failure;

@@ -16,7 +16,7 @@ Failure tooManyTasks() {
 }
 
 bool mentionsOutputs(const Setting& setting) {
-    return (firstTemplate(setting.text) && setting.text.find("tasks.") != std::string::npos) ||
+    return (firstTemplate(setting.text) && setting.text.contains("tasks.")) ||
            std::ranges::any_of(setting.children, mentionsOutputs);
 }
 
@@ -69,7 +69,7 @@ std::vector<std::string> kindsIn(const Setting& entry) {
     std::vector<std::string> kinds = entry.keys();
     const bool isSql = entry.find("sql") != nullptr || entry.find("sql_file") != nullptr;
     std::erase_if(kinds, [&](const std::string& key) {
-        return std::ranges::count(modifiers, key) > 0 || (isSql && key == "check");
+        return std::ranges::contains(modifiers, key) || (isSql && key == "check");
     });
     return kinds;
 }
@@ -88,8 +88,7 @@ Result<std::vector<TaskSpec>> expandTasks(const Setting& contents) {
     const bool areOutputsUsed = std::ranges::any_of(tasks, &TaskSpec::usesOutputs);
     for (TaskSpec& task : tasks) {
         task.givesOutputs =
-            areOutputsUsed ||
-            join(task.settings()["run"].texts(), " ").find("PENSTOCK_OUTPUT") != std::string::npos;
+            areOutputsUsed || join(task.settings()["run"].texts(), " ").contains("PENSTOCK_OUTPUT");
     }
     std::size_t needCount = 0;
     for (std::size_t task = 0; task < tasks.size(); ++task) {

@@ -66,7 +66,7 @@ Result<Rendered> evaluateBody(std::string_view body, const TemplateValues& value
         const auto filter = trimmed(piece);
         if (filter == "ident" && !isName) {
             isName = true;
-        } else if (filter.find('%') != std::string_view::npos && format.empty()) {
+        } else if (filter.contains('%') && format.empty()) {
             format = filter;
         } else {
             return invalid("after | comes a format like %Y%m%d, or ident, not {}", excerpt(filter));
@@ -148,7 +148,7 @@ std::optional<std::string_view> firstTemplate(std::string_view text) {
 std::string escapeForGlob(std::string_view text) {
     std::string escaped;
     for (const char c : text) {
-        if (std::string_view("\\*?[]{},~").find(c) != std::string_view::npos) {
+        if (std::string_view("\\*?[]{},~").contains(c)) {
             escaped += '\\';
         }
         escaped += c;
@@ -177,8 +177,7 @@ Result<std::string> renderSql(std::string_view sql, const TemplateValues& values
     }
     const auto joins = [&](std::size_t at) {
         return at < skeleton.size() &&
-               (isWordByte(skeleton[at]) ||
-                std::string_view("\x01'\"&$").find(skeleton[at]) != std::string_view::npos);
+               (isWordByte(skeleton[at]) || std::string_view("\x01'\"&$").contains(skeleton[at]));
     };
 
     const auto tokens = dialect.lex(skeleton);

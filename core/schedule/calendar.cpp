@@ -33,7 +33,7 @@ Calendar::Calendar(const Setting& file)
     const auto weekend =
         file.find("weekend") != nullptr ? file["weekend"].texts() : std::vector<std::string>{"sat", "sun"};
     for (std::size_t day = 0; day < names.size(); ++day) {
-        m_weekend[day] = std::ranges::count(weekend, names[day]) > 0;
+        m_weekend[day] = std::ranges::contains(weekend, names[day]);
     }
 }
 

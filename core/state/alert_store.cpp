@@ -75,6 +75,10 @@ Result<std::vector<Alert>> AlertStore::firingFor(std::string_view pipeline,
                 : select("WHERE pipeline = ? AND ended IS NULL", {pipeline});
 }
 
+Result<std::vector<Alert>> AlertStore::endedLike(const Alert& alert, Instant since) {
+    return select("WHERE identity = ? AND ended >= ?", {alert.identity(), stored(since)});
+}
+
 Result<std::vector<Alert>> AlertStore::firingBecauseOf(std::int64_t cause) {
     return select("WHERE cause = ? AND ended IS NULL", {cause});
 }

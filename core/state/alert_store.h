@@ -42,6 +42,7 @@ public:
     /// Without those that another explains.
     Result<std::int64_t> firingCount();
     Result<std::optional<Alert>> firingLike(const Alert& alert);
+    Result<std::vector<Alert>> endedLike(const Alert& alert, Instant since);
     /// Without a `task`, those of the pipeline and all its tasks.
     Result<std::vector<Alert>> firingFor(std::string_view pipeline, std::optional<std::string_view> task);
     Result<std::vector<Alert>> firingBecauseOf(std::int64_t cause);

@@ -31,7 +31,7 @@ Result<void> postToRobot(Delivery& delivery, const std::string& url, const Json&
         return fail("the answer has no `{}`, so it is not that of a {} robot", codeKey,
                     delivery.settings["type"].text);
     }
-    if (std::ranges::count(busyCodes, *code) > 0) {
+    if (std::ranges::contains(busyCodes, *code)) {
         delivery.wait = std::chrono::minutes(1);
     }
     return *code == 0

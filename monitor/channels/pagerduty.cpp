@@ -1,6 +1,8 @@
 #include "monitor/channels/message_text.h"
 #include "monitor/channels/transport.h"
 
+#include <thread>
+
 namespace penstock {
 namespace {
 
@@ -12,6 +14,20 @@ JsonObject triggerFor(const Delivery& incident) {
             {"timestamp", formatInstant(worst.started, incident.zone)},
             {"class", worst.label("alertname")},
             {"custom_details", JsonObject{{"text", plainTextOf(incident, 100'000)}}}};
+}
+
+// A rate limit is waited out here for a while, since the next try would repeat the events before this one.
+Result<void> post(Delivery& delivery, const JsonObject& event) {
+    const std::string url = delivery.settings["url"].textOr("https://events.pagerduty.com/v2/enqueue");
+    while (true) {
+        delivery.wait = {};
+        const auto sent = request(delivery, url, toText(event));
+        if (sent || delivery.wait == std::chrono::seconds() ||
+            currentInstant() + delivery.wait > delivery.now + std::chrono::seconds(80)) {
+            return sent ? Result<void>() : Failure(sent.error());
+        }
+        std::this_thread::sleep_for(delivery.wait);
+    }
 }
 
 } // namespace
@@ -35,8 +51,12 @@ Result<void> sendPagerDuty(Delivery& delivery) {
             incident.notification.mentions = std::move(mentions);
             event["payload"] = triggerFor(incident);
         }
-        TRY(request(delivery, delivery.settings["url"].textOr("https://events.pagerduty.com/v2/enqueue"),
-                    toText(event)));
+        TRY(post(delivery, event));
+        if (delivery.notification.mentions.front().alert.kind() == AlertKind::Test) {
+            event["event_action"] = "resolve";
+            event.erase("payload");
+            TRY(post(delivery, event));
+        }
     }
     return {};
 }

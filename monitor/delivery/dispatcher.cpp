@@ -16,8 +16,8 @@ struct Duty {
 
 /// What a recipient is next to hear of an alert, if anything. `told` is null if it has heard nothing.
 std::optional<Duty> dutyTo(const Recipient& recipient, const Alert& alert, const Notice* told,
-                           bool isSilenced) {
-    const bool isQuiet = isSilenced || alert.cause != 0 || alert.acknowledged;
+                           bool isHushed) {
+    const bool isQuiet = isHushed || alert.acknowledged;
     if (alert.ended) {
         // What came and went unheard is still worth one message, unless it was only a foreboding.
         const bool isNews = !isQuiet && !recipient.escalatesAfter &&
@@ -64,20 +64,25 @@ Result<Instant> Dispatcher::dispatch(const ProjectSettings& project, AlertBook& 
             // A channel that has heard of it hears of its end, whatever the routes say by then.
             if (!alert.ended) {
                 openIncidents.insert(channel + "/" + notice.incident);
-            } else if (std::ranges::count(recipients, channel, &Recipient::channel) == 0 &&
+            } else if (!std::ranges::contains(recipients, channel, &Recipient::channel) &&
                        project.channel(channel)) {
                 recipients.push_back(plainRecipient(channel, alert, project.file()));
             }
         }
         const bool isSilenced = std::ranges::any_of(
             silences, [&](const Silence& silence) { return matches(silence.matchers, alert.labels); });
+        const auto knowTheCause = alert.cause != 0
+                                      ? recipientsOf(TRY(m_state.alerts().find(alert.cause)), project.file())
+                                      : std::vector<Recipient>();
         if (alert.ended) {
             endsToTell[alert.id] = 0;
         }
         for (const Recipient& recipient : recipients) {
             const auto notice = notices.find(recipient.channel);
             const Notice* told = notice != notices.end() ? &notice->second : nullptr;
-            const auto duty = dutyTo(recipient, alert, told, isSilenced);
+            const auto duty = dutyTo(
+                recipient, alert, told,
+                isSilenced || std::ranges::contains(knowTheCause, recipient.channel, &Recipient::channel));
             if (!duty) {
                 continue;
             }

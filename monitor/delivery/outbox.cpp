@@ -105,8 +105,9 @@ Result<Instant> Outbox::serve(const std::string& channel, Instant now) {
     }
     // A receiver without a limit gets a short backlog as it was, in order.
     constexpr std::size_t longestPlainBacklog = 3;
+    // PagerDuty takes one request for each incident, so a digest would only start over at each refusal.
     const bool merges =
-        !messages.front().isTest &&
+        !messages.front().isTest && (*settings)["type"].text != "pagerduty" &&
         (paceOf(*settings) > 0ms || messages.size() > longestPlainBacklog || record.holdUntil > record.tried);
     TRY(send(*settings, std::span(messages).first(merges ? messages.size() : 1), file, now));
     return m_errands.isRunning("channel " + channel) ? Instant::max() : now;

@@ -87,8 +87,8 @@ std::vector<LogFile> rotatedSince(const Place& place, const Path& log, std::uint
             name.starts_with(log.filename().native()) ||
             (name.starts_with(log.stem().native()) && name.size() > log.stem().native().size() + 1 &&
              isDigit(name[log.stem().native().size() + 1]));
-        const bool isPacked = std::ranges::count(std::array{".gz", ".bz2", ".xz", ".zst", ".zip"},
-                                                 entry.path().extension()) > 0;
+        const bool isPacked =
+            std::ranges::contains(std::array{".gz", ".bz2", ".xz", ".zst", ".zip"}, entry.path().extension());
         if (auto file = isNamedAlike && !isPacked ? LogFile::open(entry.path()) : Failure(Error{});
             file && file->inode != current) {
             files.push_back(std::move(*file));
@@ -121,14 +121,21 @@ Result<Findings> scanLog(const Setting& probe, std::string_view memory, Instant 
     if (file && !past) {
         place = file->placeAt(file->size);
     } else if (file) {
-        if (file->inode != place.inode || !file->leadsUpTo(place)) {
-            for (const LogFile& rotated : rotatedSince(place, path, file->inode)) {
-                matches.read(rotated, std::exchange(place.offset, 0), true);
+        const bool isRotated = file->inode != place.inode || !file->leadsUpTo(place);
+        const auto rotated = isRotated ? rotatedSince(place, path, file->inode) : std::vector<LogFile>();
+        // Until a program reopens its log, it goes on writing to the renamed one.
+        const bool staysBehind =
+            file->size == 0 && rotated.size() == 1 && rotated.front().inode == place.inode;
+        if (isRotated && !staysBehind) {
+            for (const LogFile& old : rotated) {
+                matches.read(old, std::exchange(place.offset, 0), true);
             }
             place.offset = 0;
         }
-        place = file->placeAt(matches.read(*file, place.offset, false));
+        const LogFile& current = staysBehind ? rotated.front() : *file;
+        place = current.placeAt(matches.read(current, place.offset, false));
     }
+    const Instant lastSeen = file ? now : Instant(Duration(past["there"].integer().value_or(0)));
 
     const Duration window = probe["window"].duration().value_or(5min);
     std::int64_t count = matches.count;
@@ -151,12 +158,13 @@ Result<Findings> scanLog(const Setting& probe, std::string_view memory, Instant 
                                         {"offset", place.offset},
                                         {"before", place.before},
                                         {"seen", std::move(seen)},
-                                        {"last", last}});
+                                        {"last", last},
+                                        {"there", lastSeen.time_since_epoch().count()}});
     if (count >= probe["count"].integer().value_or(1)) {
         findings.problem = fmt::format("{} in {} matched {} within {}\nThe last: {}", counted(count, "line"),
                                        probe["log"].text, excerpt(probe["pattern"].text),
                                        formatDuration(window), printable(last));
-    } else if (!file && (place.inode == 0 || pathExists(path))) {
+    } else if (!file && (place.inode == 0 || pathExists(path) || now - lastSeen > window)) {
         findings.problem = file.error().message;
     }
     return findings;

@@ -8,6 +8,10 @@ namespace penstock {
 Result<Alert> AlertBook::raise(Alert alert) {
     alert.summary = shortened(printable(validUtf8(alert.summary)), 500);
     alert.details = validUtf8(alert.details);
+    // A run made ahead of its time must not stand in for the runs until then.
+    if (alert.stamp && alert.stamp->slot > m_now) {
+        alert.labels.try_emplace("date", formatDate(alert.stamp->date));
+    }
     auto firing = TRY(m_state.alerts().firingLike(alert));
     if (!firing) {
         alert.started = alert.revised = m_now;
@@ -17,7 +21,8 @@ Result<Alert> AlertBook::raise(Alert alert) {
     }
 
     const bool areDated = alert.stamp && firing->stamp;
-    if (areDated && alert.stamp->date < firing->stamp->date) {
+    if (areDated &&
+        std::tie(alert.stamp->date, alert.stamp->slot) < std::tie(firing->stamp->date, firing->stamp->slot)) {
         return std::move(*firing);
     }
     const bool isNews =
@@ -47,6 +52,10 @@ Result<void> AlertBook::resolve(Alert alert, std::string resolution) {
     TRY(save(alert));
     log::info("alert {} is resolved: {}", alert.id, printable(alert.resolution));
     for (Alert& quiet : TRY(m_state.alerts().firingBecauseOf(alert.id))) {
+        if (quiet.kind() == AlertKind::DeadlineAtRisk) {
+            TRY(resolve(std::move(quiet), alert.resolution));
+            continue;
+        }
         quiet.cause = 0;
         quiet.revised = m_now;
         ++quiet.revision;

@@ -97,6 +97,14 @@ Result<void> Deadlines::forget(const RunContext& run) {
     return {};
 }
 
+bool Deadlines::isMoved(const Alert& alert) {
+    if (!alert.stamp || !alert.facts.contains("deadline")) {
+        return false;
+    }
+    const auto due = dueTimeOf({alert.label("pipeline"), alert.label("task"), *alert.stamp});
+    return due > m_book.now() && parseInstant(alert.facts.at("deadline")).value_or(*due) < *due;
+}
+
 Result<Instant> Deadlines::look(Forecaster& forecaster) {
     Instant next = Instant::max();
     const auto promises = TRY(m_state.alerts().promises());
@@ -183,6 +191,12 @@ Result<void> Deadlines::raiseMissed(const Promise& promise, Instant due, const s
     Alert alert =
         TRY(alertOf(AlertKind::DeadlineMissed, promise, due,
                     fmt::format("missed its deadline of {}: {}", formatTime(due, pipeline.zone), why)));
+    // A reload makes promises afresh, also one whose alert an operator has closed.
+    for (const Alert& closed : TRY(m_state.alerts().endedLike(alert, due))) {
+        if (closed.stamp && closed.stamp->slot == promise.stamp.slot) {
+            return {};
+        }
+    }
     const auto id = TRY(m_book.raise(std::move(alert))).id;
     auto warning = TRY(m_state.alerts().firingLike(
         alertAbout(AlertKind::DeadlineAtRisk, pipeline, promise.task, promise.stamp, {})));

@@ -21,6 +21,8 @@ public:
     /// For a run by hand that nobody waits for any more.
     Result<void> forget(const RunContext& run);
 
+    /// Whether the alert is of a deadline that an edit has put off, to a time still to come.
+    bool isMoved(const Alert& alert);
     /// Raises what is missed or at risk. Gives when to look again.
     Result<Instant> look(Forecaster& forecaster);
 

@@ -39,7 +39,7 @@ std::optional<std::size_t> builderOf(const Pipeline& pipeline, const RunRecord& 
     const auto ancestors = pipeline.ancestorsOf(gate);
     const auto writer = std::ranges::find_if(ancestors, [&](std::size_t task) {
         return std::ranges::any_of(run.tasks[task].report.written, [&](const TableVersion& written) {
-            return std::ranges::count(checked, written.table, &TableVersion::table) > 0;
+            return std::ranges::contains(checked, written.table, &TableVersion::table);
         });
     });
     // A command does not say what it writes, so the nearest task that can write stands in.

@@ -96,9 +96,7 @@ Result<void> TaskAlerts::takeEnding(const RunContext& run, const TaskRecord& tas
 }
 
 Result<void> TaskAlerts::resolveBy(const RunContext& run, const TaskRecord& task) {
-    // A task that its `when` skips has nothing to make up for, and one whose write is skipped never can.
-    const bool isDone = task.state == TaskState::Succeeded ||
-                        (task.state == TaskState::Skipped && (task.mark || task.started));
+    const bool isDone = task.state == TaskState::Succeeded || task.state == TaskState::Skipped;
     for (Alert& alert : TRY(m_state.alerts().firingFor(run.pipeline, task.name))) {
         const AlertKind kind = alert.kind();
         const bool isRaisedAgain =

@@ -46,7 +46,7 @@ Result<void> Watcher::step(AlertBook& book) {
     const auto stored = TRY(m_state.alerts().cursor());
     const auto events = TRY(m_state.journal().eventsAfter(std::max(m_cursor, stored), mostAtOnce));
     const auto anyOf = [&](std::string_view kind) {
-        return std::ranges::count(events, kind, &Event::kind) > 0;
+        return std::ranges::contains(events, kind, &Event::kind);
     };
     m_sawProjectChange = !m_dependencies || anyOf("project");
     m_sawAlertsChange = m_sawProjectChange || anyOf("audit") || anyOf("alert");
@@ -169,6 +169,8 @@ Result<void> Watcher::reviewProject(Moment& moment) {
     for (Alert& alert : TRY(m_state.alerts().list(true))) {
         if (alert.kind() == AlertKind::ProjectBroken && !problemsByFile.contains(alert.label("file"))) {
             TRY(moment.book.resolve(std::move(alert), "the file has no mistakes now"));
+        } else if (moment.deadlines.isMoved(alert)) {
+            TRY(moment.book.resolve(std::move(alert), "the deadline was moved"));
         } else if (alert.labels.contains("pipeline") && !isStillInProject(alert, m_scheduler.roster())) {
             TRY(moment.book.resolve(std::move(alert), "what it was about is no longer in the project"));
         }

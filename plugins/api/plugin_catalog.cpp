@@ -55,7 +55,7 @@ Result<void> PluginCatalog::add(const Path& file) {
     const Setting metadata = settingFromJson(TRY(parseJson(text.toStdString())));
     for (const Setting& type : metadata["connections"].children) {
         const auto capabilities = type["capabilities"].texts();
-        const auto has = [&](std::string_view name) { return std::ranges::count(capabilities, name) > 0; };
+        const auto has = [&](std::string_view name) { return std::ranges::contains(capabilities, name); };
         m_extensions.connectionTypes.try_emplace(
             type.key, Extensions::ConnectionType{type["schema"], has("sql_engine"), has("row_store")});
         m_connectors.try_emplace(type.key, file);

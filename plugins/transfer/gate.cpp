@@ -9,7 +9,7 @@ Result<void> requireApproved(std::span<const TableVersion> read, const TaskRepor
         });
         const auto passes = std::ranges::count(upstream.checked, version);
         // A run that rewrites a table checks each version in turn, and only the last is published.
-        const bool isOwnRewrite = passes > 0 && std::ranges::count(upstream.written, version) > 0;
+        const bool isOwnRewrite = passes > 0 && std::ranges::contains(upstream.written, version);
         if (passes != checks && !isOwnRewrite) {
             return fitForAlerts(refuse(
                 "{} has changed since its check passed, so nothing was written; run the pipeline again to "

@@ -170,7 +170,7 @@ Result<Judgement> judgeCheck(std::span<const Rule> rules, const Measures& measur
         all.push_back(result.reading);
         judgement.day.verdict = std::max(judgement.day.verdict, result.reading.verdict);
     }
-    if (std::ranges::count(rules, rowCountMetric, &Rule::metric) == 0) {
+    if (!std::ranges::contains(rules, rowCountMetric, &Rule::metric)) {
         addRowCounts(measures, vanished, all);
     }
     judgement.day.verdict =

@@ -14,6 +14,7 @@ CREATE TABLE alerts (
     json     TEXT NOT NULL
 ) STRICT;
 CREATE UNIQUE INDEX firing_once ON alerts (identity) WHERE ended IS NULL;
+CREATE INDEX ended_by_identity ON alerts (identity, ended) WHERE ended IS NOT NULL;
 CREATE INDEX firing_by_task ON alerts (pipeline, task) WHERE ended IS NULL;
 CREATE INDEX firing_by_cause ON alerts (cause) WHERE ended IS NULL;
 CREATE INDEX unsettled_alerts ON alerts (id) WHERE NOT settled;

@@ -93,7 +93,7 @@ bool killStrays(pid_t session, std::string_view variable) {
     bool hasKilled = false;
     for (const auto& [itsSession, pid] : processesBy(sessionField)) {
         const bool isStray = (session != 0 && itsSession == std::to_string(session)) ||
-                             readProcFile(pid + "/environ").find(variable) != std::string::npos;
+                             readProcFile(pid + "/environ").contains(variable);
         if (isStray && statField(pid, stateField) != "Z" && std::stoi(pid) != ::getpid()) {
             hasKilled |= ::kill(std::stoi(pid), SIGKILL) == 0;
         }

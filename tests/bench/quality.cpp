@@ -112,8 +112,7 @@ for name in ("orders", "city"):
     require(shell(R"("$1"/soda/bin/python views.py)").status == 0, "Soda's database could not be made");
     const auto soda = [&] {
         Output output = shell(R"(HOME=$0 "$1"/soda/bin/soda scan -d shop -c soda.yml checks.yml)");
-        require(output.out.find("20/20 checks PASSED") != std::string::npos,
-                "Soda said: " + output.out + output.err);
+        require(output.out.contains("20/20 checks PASSED"), "Soda said: " + output.out + output.err);
         return output;
     };
     const auto fused = [&](const std::string& name) {

@@ -2,5 +2,5 @@ penstock_test(e2e SOURCES gate_test.cpp publish_test.cpp run_test.cpp warehouse_
 target_sources(e2e_test PRIVATE partition_types_test.cpp table_edits_test.cpp)
 add_dependencies(e2e_test penstock)
 
-penstock_test(daemon SOURCES api_test.cpp daemon_test.cpp PRIVATE penstock_net SQLite::SQLite3)
+penstock_test(daemon SOURCES api_test.cpp daemon_test.cpp PRIVATE penstock_net SQLite3::SQLite3)
 add_dependencies(daemon_test penstock)

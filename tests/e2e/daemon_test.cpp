@@ -32,13 +32,11 @@ protected:
     }
 
     void awaitLog(std::string_view text) {
-        waitUntil(text, [&] { return m_daemon->process().errSoFar().find(text) != std::string::npos; });
+        waitUntil(text, [&] { return m_daemon->process().errSoFar().contains(text); });
     }
 
     void awaitFile(const std::string& file, std::string_view text) {
-        waitUntil(text, [&] {
-            return m_project.has(file) && m_project.read(file).find(text) != std::string::npos;
-        });
+        waitUntil(text, [&] { return m_project.has(file) && m_project.read(file).contains(text); });
     }
 
     TestProject m_project;
@@ -193,8 +191,7 @@ TEST_F(Daemon, IsOutlastedByARunCommand) {
     start();
     Process run(m_project.command({"run", "p"}));
     m_project.awaitPid("pid");
-    waitUntil("the command follows its run",
-              [&] { return run.errSoFar().find("running") != std::string::npos; });
+    waitUntil("the command follows its run", [&] { return run.errSoFar().contains("running"); });
     start();
     m_project.write("go", "");
     EXPECT_EQ(run.wait().status, 0);

@@ -156,7 +156,7 @@ TEST_F(Running, NeverOverlapsAnotherRunOfItsPipeline) {
     Process first(m_project.command({"run", "p"}));
     waitUntil("the first runs", [&] { return m_project.has("busy"); });
     Process second(m_project.command({"run", "p"}));
-    waitUntil("the second waits", [&] { return second.errSoFar().find("waiting") != std::string::npos; });
+    waitUntil("the second waits", [&] { return second.errSoFar().contains("waiting"); });
     m_project.write("go", "");
     EXPECT_EQ(first.wait().status + second.wait().status, 0);
 }

@@ -114,6 +114,16 @@ TEST_F(Channels, PagerDutyResolvesTheIncidentThatItOpened) {
     EXPECT_EQ(at(m_service.awaitJson(2), "/dedup_key"), at(trigger, "/dedup_key"));
 }
 
+TEST_F(Channels, PagerDutyGetsEachEventOncePastARateLimit) {
+    const Receiver limited(
+        [count = 0](const HttpRequest&) mutable { return HttpResponse{++count == 2 ? 429 : 202}; });
+    m_project.settings(fmt::format(
+        "channels: {{c: {{type: pagerduty, routing_key: {{file: password}}, url: '{}'}}}}", limited.url()));
+    m_project.ok({"alerts", "test", "c"});
+    EXPECT_EQ(at(limited.awaitJson(1), "/event_action") + " " + at(limited.awaitJson(3), "/event_action"),
+              "trigger resolve");
+}
+
 TEST_F(Channels, AFailureInsideA200IsAFailureAndRepeatsNoToken) {
     const Receiver refusing([](const HttpRequest& request) {
         return HttpResponse{
@@ -172,6 +182,7 @@ TEST_F(Channels, MistakesAreNamedWithoutTheUrl) {
     for (const auto& [settings, problem] :
          {std::pair{"channels: {c: 'https://x/robot-token-1'}", "must be a map"},
           {"channels: {c: {type: slack, url: 'x/robot-token-1'}}", "must start with http"},
+          {"channels: {c: {type: slack, url:'http://x/robot-token-1'}}", "put a space"},
           {"channels: {c: {type: slack}}", "`url` is missing"},
           {"channels: {c: {type: slack, url: 'http://x', to: a@b}}", "`to` is not for"},
           {"alerts: {routes: [{to: c}]}", "not under `channels`"},

@@ -63,6 +63,18 @@ TEST_F(Deadline, FollowsAnEditWhileTheRunGoesOn) {
     EXPECT_EQ(heardIn(20min), "15m10s ops: new DeadlineMissed p");
 }
 
+TEST_F(Deadline, StaysClosedOverAReloadAndIsResolvedWhenPutOff) {
+    begin(morning());
+    heardIn(9h);
+    files.pipeline("p", morning("deadline: 4h"));
+    reload();
+    EXPECT_EQ(heardIn(2h), "5s ops: resolved DeadlineMissed p; 1h00m ops: new DeadlineMissed p");
+    must(AlertBook(state, now).resolve(alert(2), "closed"));
+    files.pipeline("other", morning(""));
+    reload();
+    EXPECT_EQ(heardIn(1h), "5s ops: resolved DeadlineMissed p");
+}
+
 TEST_F(Deadline, OfATaskIsMetByThatTaskAndNoBackfillHasOne) {
     begin("tasks: {a: {run: x, deadline: 1m}, b: {needs: a, run: x, deadline: 2m}}");
     trigger();

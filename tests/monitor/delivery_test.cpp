@@ -28,8 +28,7 @@ protected:
                                        m_receiver.url("/robot-token-1"), moreChannels, more));
     }
     void awaitChannel(const TestDaemon& daemon, const std::string& part) const {
-        waitUntil("a channel shows " + part,
-                  [&] { return toText(daemon.get("/channels")).find(part) != std::string::npos; });
+        waitUntil("a channel shows " + part, [&] { return toText(daemon.get("/channels")).contains(part); });
     }
     /// `firing p, resolved q`
     static std::string told(const Json& body) {
@@ -131,6 +130,8 @@ TEST_F(Delivering, StopsForASilenceAndCommandsShowIt) {
     m_project.ok({"alerts", "resolve", "--all"});
     EXPECT_EQ(m_project.ok({"alerts"}), "no alerts");
     EXPECT_EQ(m_project.call({"silence", "pipeline=p"}).status, 2);
+    EXPECT_THAT(m_project.call({"silence", "pipline=p", "--for", "1h"}).err,
+                HasSubstr(R"(did you mean "pipeline")"));
     EXPECT_EQ(m_project.call({"ack", "9"}).status, 2);
 }
 

@@ -104,6 +104,43 @@ TEST_F(Dispatch, AnOlderDatesSuccessResolvesNothing) {
     EXPECT_EQ(heardIn(1min), "10s ops: new TaskFailed p.a");
 }
 
+TEST_F(Dispatch, AFailureAheadOfItsTimeHidesNoOther) {
+    begin(oneTask);
+    failOnce("p", {.date = Date(2024, 6, 1), .allowed = {Guard::Future}});
+    heardIn(1min);
+    failOnce();
+    EXPECT_EQ(heardIn(1min), "10s ops: new TaskFailed p.a");
+}
+
+TEST_F(Dispatch, RetryingAnOldSlotResolvesNoNewerFailure) {
+    begin("schedule: every 1h\n" + std::string(oneTask));
+    for (const char* attempt : {"1:a", "2:a"}) {
+        heardIn(1h);
+        finish(attempt, Outcome::Failed);
+    }
+    must(scheduler->retry(1, {}, {}, actor()));
+    finish("1:a", Outcome::Failed);
+    retryWell(1);
+    EXPECT_EQ(heardIn(1min), "");
+}
+
+TEST_F(Dispatch, ACleanUpThatIsNoLongerNeededIsResolved) {
+    begin("tasks: {a: {run: x}, h: {needs: a, when: failed, run: x}}");
+    failOnce();
+    finish("1:h", Outcome::Failed);
+    heardIn(1min);
+    retryWell(1);
+    EXPECT_EQ(heardIn(1min), "5s ops: resolved TaskFailed p.a, resolved TaskFailed p.h");
+}
+
+TEST_F(Dispatch, AChannelThatDoesNotHearOfTheCauseHearsOfTheEffect) {
+    files.pipeline("q", "tasks: {w: {wait: {pipeline: p}, timeout: 1m}}");
+    begin(oneTask, "routes: [{match: {pipeline: p}, to: ops}, {to: [ops, boss]}]");
+    failOnce();
+    trigger("q");
+    EXPECT_EQ(heardIn(5min), "10s ops: new TaskFailed p.a; 1m10s boss: new TaskFailed q.w");
+}
+
 TEST_F(Dispatch, OneFailureThatBlocksManyPipelinesIsOneAlert) {
     std::vector<std::string> items;
     while (items.size() < 196) {

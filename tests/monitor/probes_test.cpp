@@ -62,6 +62,19 @@ TEST_F(LogScan, FinishesALogThatWasRenamed) {
     EXPECT_EQ(matchesAfter(), 3);
 }
 
+TEST_F(LogScan, FollowsARenamedLogUntilTheNewOneIsWrittenAndMissesOneThatIsGone) {
+    append("start\n");
+    matchesAfter();
+    move("app.log", "app.log.1");
+    append("");
+    matchesAfter();
+    append("ERROR late x\n", "app.log.1");
+    EXPECT_EQ(matchesAfter(), 1);
+    move("app.log", "elsewhere");
+    matchesAfter(2min);
+    EXPECT_THAT(m_found.problem, HasSubstr("app.log"));
+}
+
 TEST_F(LogScan, FinishesALogThatWasCopiedAndTruncated) {
     append("start\n");
     matchesAfter();

@@ -22,7 +22,7 @@ RealMailServer::RealMailServer(const std::string& mode, const Path& folder)
         if (!isAlive(m_server.id())) {
             throw std::runtime_error("aiosmtpd did not start: " + m_server.errSoFar());
         }
-        return m_server.errSoFar().find("ready\n") != std::string::npos;
+        return m_server.errSoFar().contains("ready\n");
     });
 }
 

@@ -16,7 +16,7 @@ void RealRedis::start() {
         if (!isAlive(m_server->id())) {
             throw std::runtime_error("redis-server did not start: " + m_server->outSoFar());
         }
-        return m_server->outSoFar().find("Ready to accept connections") != std::string::npos;
+        return m_server->outSoFar().contains("Ready to accept connections");
     });
 }
 

@@ -12,7 +12,7 @@ TestDaemon::TestDaemon(const TestProject& project, const ProcessOptions& options
         if (!isAlive(m_process.id())) {
             throw std::runtime_error("the daemon ended: " + m_process.errSoFar());
         }
-        return m_process.errSoFar().find("the control API is at") != std::string::npos;
+        return m_process.errSoFar().contains("the control API is at");
     });
     m_url = project.read(".penstock/endpoint");
     m_token = project.read(".penstock/token");

@@ -25,7 +25,7 @@ void report(const Known& where, const Setting& place, std::string message) {
     Problem problem{where.file->path, std::max(place.line, 1), std::move(message)};
     auto& problems = where.file->problems;
     constexpr std::size_t most = 20;
-    if (problems.size() < most && std::ranges::count(problems, problem) == 0) {
+    if (problems.size() < most && !std::ranges::contains(problems, problem)) {
         problems.push_back(std::move(problem));
     }
 }

@@ -16,7 +16,7 @@ struct Keys {
 Result<void> checkKeys(const Setting& map, const Keys& keys, std::string_view common, std::string_view what) {
     const std::string all = fmt::format("{} {} {}", keys.needed, keys.optional, common);
     for (const std::string& key : map.keys()) {
-        if (std::ranges::count(split(all, ' '), key) == 0) {
+        if (!std::ranges::contains(split(all, ' '), key)) {
             return invalid("`{}` is not for {}", key, what);
         }
     }
@@ -86,7 +86,7 @@ Result<void> checkMatchers(const Setting& map) {
 }
 
 Result<void> checkOwnLabel(const Setting& name) {
-    if (name.text == "severity" || std::ranges::count(identityLabels, name.text) > 0) {
+    if (name.text == "severity" || std::ranges::contains(identityLabels, name.text)) {
         return invalid("Penstock sets the label {} itself", name.text);
     }
     return RE2::FullMatch(name.text, R"([a-zA-Z_]\w*)")

@@ -117,14 +117,23 @@ void SchemaChecker::checkMap(const Setting& value, const Setting& schema, const 
     const Setting& others = schema["additionalProperties"];
     std::vector<std::string> suggested;
     for (const Setting& entry : value.children) {
-        const std::string entryName = printable(name.empty() ? entry.key : name + "." + entry.key);
-        Setting key = Setting::scalar(entry.key);
-        key.line = entry.line;
-        checkFormat(key, schema["propertyNames"], name);
+        // Without a space after its colon, a key runs on into its value.
+        const std::string shown = schema["writeOnly"] && entry.key.contains(':')
+                                      ? entry.key.substr(0, entry.key.find(':') + 1)
+                                      : entry.key;
+        const std::string entryName = printable(name.empty() ? shown : name + "." + shown);
+        Setting keyAsValue = Setting::scalar(shown);
+        keyAsValue.line = entry.line;
+        checkFormat(keyAsValue, schema["propertyNames"], name);
         if (const Setting* known = properties.find(entry.key)) {
             check(entry, *known, entryName);
         } else if (others.isMap()) {
             check(entry, others, entryName);
+        } else if (const auto colon = entry.key.find(':');
+                   others.boolean() == false && colon != std::string::npos) {
+            const std::string key = entry.key.substr(0, colon);
+            suggested.push_back(suggestion(key, std::span(&key, 1)));
+            report(entry, name, fmt::format("put a space after the colon that follows {}", excerpt(key)));
         } else if (others.boolean() == false) {
             suggested.push_back(suggestion(entry.key, properties.keys()));
             report(entry, name, fmt::format("unknown key {}{}", excerpt(entry.key), suggested.back()));

@@ -58,7 +58,7 @@ void checkServedTables(const ProjectSettings& settings, Problems& problems) {
     std::map<std::tuple<std::string, std::string, std::string>, std::string> owners;
     for (const Setting& entry : settings.file()["served"].children) {
         const std::string name = "served." + printable(entry.key);
-        if (entry.key.find('*') != std::string::npos && entry["table"]) {
+        if (entry.key.contains('*') && entry["table"]) {
             problems.add(entry["table"].line,
                          name + ": a pattern covers many tables, so it takes no `table`");
         } else if (const auto table = settings.servedTable(entry.key)) {

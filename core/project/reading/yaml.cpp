@@ -178,14 +178,14 @@ constexpr std::string_view endMarker = "\n---\n";
 std::string hintFor(const std::string& text, const YAML::Exception& exception) {
     const auto lines = split(text, '\n');
     const auto line = lines[std::clamp<std::ptrdiff_t>(exception.mark.line, 0, std::ssize(lines) - 1)];
-    if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
+    if (line.substr(0, line.find_first_not_of(" \t")).contains('\t')) {
         return "; indent with spaces, not tabs";
     }
     const auto before = lines[std::clamp<std::ptrdiff_t>(exception.mark.line - 1, 0, std::ssize(lines) - 1)];
-    if (fmt::format("{}{}", before, line).find("\u00A0") != std::string::npos) {
+    if (fmt::format("{}{}", before, line).contains("\u00A0")) {
         return "; this line or the one above has a no-break space, as text copied from a web page does";
     }
-    if (line.find("{{") != std::string_view::npos || exception.msg == YAML::ErrorMsg::MAP_VALUE) {
+    if (line.contains("{{") || exception.msg == YAML::ErrorMsg::MAP_VALUE) {
         return "; check the indentation, and put quotes around a value that holds {{ or \": \"";
     }
     return {};
@@ -198,7 +198,7 @@ std::string withPlainLineBreaks(std::string_view text) {
 }
 
 Result<void> requirePlainText(std::string_view text) {
-    if (!QByteArrayView(text).isValidUtf8() || text.find('\0') != std::string_view::npos) {
+    if (!QByteArrayView(text).isValidUtf8() || text.contains('\0')) {
         return invalid("the text is not UTF-8, or holds a NUL byte");
     }
     return {};

@@ -79,7 +79,7 @@ bool mayLoseInArrow(duckdb_prepared_statement statement) {
                                   DUCKDB_TYPE_TIME_TZ,  DUCKDB_TYPE_LIST,   DUCKDB_TYPE_ARRAY,
                                   DUCKDB_TYPE_STRUCT,   DUCKDB_TYPE_MAP,    DUCKDB_TYPE_UNION};
     for (idx_t i = 0; i < duckdb_prepared_statement_column_count(statement); ++i) {
-        if (std::ranges::count(suspects, duckdb_prepared_statement_column_type(statement, i)) > 0) {
+        if (std::ranges::contains(suspects, duckdb_prepared_statement_column_type(statement, i))) {
             return duckdb_prepared_statement_type(statement) == DUCKDB_STATEMENT_TYPE_SELECT;
         }
     }
@@ -171,7 +171,7 @@ Failure DuckDatabase::failure(std::string_view message) const {
                                                [&](const char* kind) { return message.starts_with(kind); });
     std::string text(trimmed(message));
     for (const auto& [link, name] : m_linkNames) {
-        if (text.find(link) != std::string::npos) {
+        if (text.contains(link)) {
             // The SQL that DuckDB goes on to quote is ours, not the user's.
             text = replaceAll(text.substr(0, text.find("\n\nLINE")), link, name);
         }
@@ -211,7 +211,7 @@ Result<DuckDatabase::Statement> DuckDatabase::prepare(const std::string& sql) {
     if (m_stop.stop_requested()) {
         return failure({});
     }
-    if (sql.find('\0') != std::string::npos) {
+    if (sql.contains('\0')) {
         return invalid("the SQL holds a NUL byte");
     }
     DuckHandle<duckdb_extracted_statements, duckdb_destroy_extracted> steps;

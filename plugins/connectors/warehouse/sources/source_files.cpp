@@ -148,7 +148,7 @@ private:
     Result<void> addFolder(const Path& folder, const Path& folders) {
         std::error_code error;
         const Path real = fs::canonical(folder, error);
-        if (std::ranges::count(m_openFolders, real) > 0) {
+        if (std::ranges::contains(m_openFolders, real)) {
             return linkLoop(nameOf(folder));
         }
         TRY(requireNoTableLog(folder, nameOf(folder)));
@@ -241,7 +241,7 @@ Result<std::vector<SourceFile>> findSourceFiles(const std::string& pattern, cons
     const std::size_t firstWild = std::ranges::find_if(wanted, isWild) - wanted.begin();
 
     for (const Path& part : wanted) {
-        if (part != "**" && replaceAll(part.native(), "\\*", "_").find("**") != std::string::npos) {
+        if (part != "**" && replaceAll(part.native(), "\\*", "_").contains("**")) {
             return invalid(
                 "`**` must stand alone between slashes, as in data/**/*.csv, and in {} it does not",
                 printable(pattern));

@@ -18,7 +18,7 @@ bool namesOnlyPartitions(const std::string& where, const LinkedFiles& files) {
             return true;
         }
         return token.kind == SqlToken::Kind::Word &&
-               (isDigit(token.text.front()) || std::ranges::count(plainWords, toLower(token.text)) > 0);
+               (isDigit(token.text.front()) || std::ranges::contains(plainWords, toLower(token.text)));
     });
 }
 

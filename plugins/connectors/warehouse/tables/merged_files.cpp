@@ -129,7 +129,7 @@ Result<void> MergedFiles::mergeColumns() {
             if (variants.columns.empty() && !isPartitionColumn(column.name)) {
                 m_columns.push_back({column.name, {}});
             }
-            if (std::ranges::count(variants.columns, column) == 0) {
+            if (!std::ranges::contains(variants.columns, column)) {
                 variants.columns.push_back(column);
                 variants.files.push_back(stored.file.name);
             }

@@ -86,7 +86,7 @@ private:
             if (isUnnamed) {
                 name = fmt::format("column_{}", m_columns.size() + 1);
             }
-            if (name.find('\0') != std::string::npos) {
+            if (name.contains('\0')) {
                 return m_input.failure(m_input.line(),
                                        "the header holds a NUL byte; if the file is UTF-16, set "
                                        "`encoding` to utf-16le or utf-16be");
@@ -135,7 +135,7 @@ private:
                 m_input
                     .failure(m_input.line(),
                              "this row has only delimiters; it and any like it are read as rows of NULLs")
-                    .value()
+                    .error()
                     .message);
         }
     }

@@ -117,7 +117,7 @@ private:
             return failure(
                 fmt::format("the file has more than the limit of {} keys", grouped(mostTextColumns)));
         }
-        if (key.find('\0') != std::string_view::npos) {
+        if (key.contains('\0')) {
             return failure(fmt::format("the key {} holds a NUL, which no column's name can", excerpt(key)));
         }
         const auto declared = m_settings.declared(name);

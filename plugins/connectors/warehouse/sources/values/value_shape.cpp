@@ -115,8 +115,7 @@ bool isCommaNumber(std::string_view text) {
         const auto plain = withPlainMarks(text, mark);
         return plain && NumberText::scan(*plain);
     };
-    return text.find(',') != std::string_view::npos &&
-           (isNumberWith(DecimalMark::Comma) || isNumberWith(DecimalMark::Point));
+    return text.contains(',') && (isNumberWith(DecimalMark::Comma) || isNumberWith(DecimalMark::Point));
 }
 
 } // namespace penstock
