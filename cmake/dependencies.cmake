@@ -17,11 +17,11 @@ pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # An installed DuckDB wins; otherwise the release that ./dev unpacked is copied beside our own libraries.
-find_package(DuckDB 1.4 QUIET)
+find_package(DuckDB 2.0 QUIET)
 if(NOT DuckDB_FOUND)
   set(duckdb_dir ${PROJECT_SOURCE_DIR}/.deps/duckdb)
   if(NOT EXISTS ${duckdb_dir}/libduckdb.so)
-    message(FATAL_ERROR "DuckDB 1.4 was not found. Install it, or run ./dev build, which fetches it.")
+    message(FATAL_ERROR "DuckDB 2.0 was not found. Install it, or run ./dev build, which fetches it.")
   endif()
   file(COPY ${duckdb_dir}/libduckdb.so DESTINATION ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
   add_library(duckdb SHARED IMPORTED)

@@ -9,7 +9,7 @@ build_packages=(
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev redis-server curl openssl procps python3-aiosmtpd)
 lint_packages=(git clang-format-22 clang-tidy-22 shellcheck)
 
-duckdb_version=1.4.4
+duckdb_version=2.0.1
 
 need_packages() {
     if ! command -v apt-get >/dev/null; then
@@ -33,7 +33,7 @@ need_packages() {
 # unpack_from_npm PACKAGE SHA256 MEMBER: puts one file of a pinned package into .deps/duckdb.
 unpack_from_npm() {
     local target=.deps/duckdb/${3##*/} archive
-    [[ ! -f $target ]] || return 0
+    [[ ! -f $target || ! -f $target.$2 ]] || return 0
     command -v npm >/dev/null || need_packages npm ca-certificates
     echo "Fetching $1" >&2
     mkdir -p .deps/duckdb
@@ -41,6 +41,7 @@ unpack_from_npm() {
     sha256sum --check --quiet <<<"$2  $archive"
     tar -xzOf "$archive" "$3" >"$target.part"
     mv "$target.part" "$target"
+    touch "$target.$2"
     rm "$archive"
 }
 
@@ -51,18 +52,19 @@ need_build_tools() {
         return 1
     fi
     need_packages "${build_packages[@]}"
-    unpack_from_npm "@duckdb/node-bindings-linux-x64@$duckdb_version-r.4" \
-        732fac4dc6b8f198870b9c4bb6ddf13544466daca00ad28ba2f1d80de5d7aa4b package/libduckdb.so
-    unpack_from_npm "duckdb@$duckdb_version" \
+    unpack_from_npm "@duckdb/node-bindings-linux-x64@$duckdb_version-r.2" \
+        54e7d80e9a4ff43c1b630bba24b9c5a60720797bc1d7ea3d4aa1644ba090cd54 package/libduckdb.so
+    # The last package to hold the header. The C API that it declares is stable, and so is that of later libraries.
+    unpack_from_npm duckdb@1.4.4 \
         5bb967dcbcd517670ba5f169f238fb9d6787e53752c60ebe24386169d76941ed package/src/duckdb/src/include/duckdb.h
 }
 
 # The benchmarks' peer: DuckDB's own shell.
 need_duckdb_cli() {
-    [[ ! -x .deps/duckdb/duckdb ]] || return 0
+    [[ $(.deps/duckdb/duckdb --version 2>&1) != "v$duckdb_version "* ]] || return 0
     python3 -m pip --version >/dev/null 2>&1 || need_packages python3-pip
     python3 -m pip install --quiet --no-deps --target .deps/duckdb-cli "duckdb-cli==$duckdb_version" >&2
-    install .deps/duckdb-cli/bin/duckdb .deps/duckdb/duckdb
+    install .deps/duckdb-cli/duckdb_cli/duckdb .deps/duckdb/duckdb
     rm -r .deps/duckdb-cli
 }
 

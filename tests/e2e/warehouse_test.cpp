@@ -155,11 +155,12 @@ TEST_F(Warehouse, WarnsOfATitleThatItPassesOver) {
 }
 
 TEST_F(Warehouse, PrintsEachFormat) {
-    const std::string sql = "SELECT 1.50 AS n, NULL AS nothing, '' AS e, 'a,\"b' AS s";
+    const std::string sql = "SELECT 1.50 AS n, NULL::INT AS nothing, '' AS e, 'a,\"b' AS s";
     EXPECT_EQ(m_project.ok({"query", sql}), "   n  nothing  e  s\n1.50     NULL     a,\"b");
     EXPECT_EQ(m_project.rows(sql), R"(1.50,,"","a,""b")");
     EXPECT_EQ(m_project.ok({"query", sql, "--format", "jsonl"}),
               R"({"n":1.50,"nothing":null,"e":"","s":"a,\"b"})");
+    EXPECT_EQ(m_project.rows("SELECT 1::VARIANT, 'POINT (1 2)'::GEOMETRY"), "1,POINT (1 2)");
     EXPECT_EQ(m_project.rows("PIVOT (SELECT 'x' AS k, 2 AS v) ON k USING sum(v)"), "2");
 }
 

@@ -79,7 +79,9 @@ bool mayLoseInArrow(duckdb_prepared_statement statement) {
                                   DUCKDB_TYPE_TIME_TZ,  DUCKDB_TYPE_LIST,   DUCKDB_TYPE_ARRAY,
                                   DUCKDB_TYPE_STRUCT,   DUCKDB_TYPE_MAP,    DUCKDB_TYPE_UNION};
     for (idx_t i = 0; i < duckdb_prepared_statement_column_count(statement); ++i) {
-        if (std::ranges::contains(suspects, duckdb_prepared_statement_column_type(statement, i))) {
+        // The header has no names for newer types, such as VARIANT.
+        if (const auto type = duckdb_prepared_statement_column_type(statement, i);
+            std::ranges::contains(suspects, type) || type > DUCKDB_TYPE_TIME_NS) {
             return duckdb_prepared_statement_type(statement) == DUCKDB_STATEMENT_TYPE_SELECT;
         }
     }

@@ -48,10 +48,12 @@ std::string exactType(std::string_view type, Medium medium) {
         // A struct's field name is followed by a space, and a type of one word never is.
         const bool isType = token + 1 == tokens.end() || (token + 1)->isCode();
         const bool isText = token->is("UHUGEINT") || token->is("BIGNUM") || token->is("BIT") ||
-                            token->is("TIMETZ") ||
+                            token->is("TIMETZ") || token->is("GEOMETRY") ||
                             (medium == Medium::Scratch && (token->is("HUGEINT") || token->is("INTERVAL")));
         if (isType && token->is("HUGEINT") && medium == Medium::Parquet) {
             exact += "DECIMAL(38,0)";
+        } else if (isType && token->is("VARIANT")) {
+            exact += "JSON";
         } else if (isType && isText) {
             exact += "VARCHAR";
         } else {
