@@ -2,6 +2,7 @@ add_executable(penstock
   main.cpp command_line.cpp connections.cpp
   api/call.cpp api/control_api.cpp api/journal_routes.cpp api/pipeline_routes.cpp api/run_routes.cpp
   api/alert_routes.cpp api/channel_routes.cpp api/metrics_route.cpp api/probe_routes.cpp
+  api/chart_routes.cpp api/load_routes.cpp api/task_routes.cpp
   api/quality_routes.cpp api/status_routes.cpp api/token_routes.cpp
   client/client.cpp client/daemon_client.cpp client/direct_client.cpp
   commands/run_arguments.cpp

@@ -5,6 +5,7 @@ build_packages=(
     ninja-build ccache mold pkgconf tzdata qt6-base-dev libboost1.81-dev libboost-json1.81-dev
     libcctz-dev libcli11-dev libhiredis-dev libsimdjson-dev libspdlog-dev libsqlite3-dev
     libcurl4-openssl-dev libre2-dev libssl-dev libxxhash-dev libyaml-cpp-dev zlib1g-dev
+    libqcustomplot-dev qt6-svg-dev qt6-tools-dev qt6-l10n-tools qt6-qpa-plugins qtkeychain-qt6-dev fonts-dejavu-core
 )
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev redis-server curl openssl procps python3-aiosmtpd)
 lint_packages=(git clang-format-22 clang-tidy-22 shellcheck)

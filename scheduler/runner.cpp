@@ -15,4 +15,11 @@ Params Attempt::extraValues() const {
     return values;
 }
 
+std::string targetOf(const TaskSpec& task, const RunContext& run) {
+    const Setting& to = task.settings()["transfer"]["to"];
+    const std::string table =
+        to.isMap() ? to["connection"].textOr(warehouseConnection) + ":" + to["table"].text : to.text;
+    return renderText(table, TemplateValues::of(run).with("each.", task.each)).value_or(table);
+}
+
 } // namespace penstock

@@ -13,6 +13,10 @@ struct AttemptId {
     auto operator<=>(const AttemptId&) const = default;
 };
 
+/// The table that a transfer writes to, after its connection unless it is a served one. Empty for any other
+/// task.
+std::string targetOf(const TaskSpec& task, const RunContext& run);
+
 /// A task's live attempt, with all that it may draw on.
 struct Attempt {
     const RunRecord& run;

@@ -236,7 +236,12 @@ Result<void> Scheduler::record(const Plan::Actions& actions) {
     for (const AttemptRecord& attempt : actions.changedAttempts) {
         TRY(m_state.runs().saveAttempt(attempt, m_runner.bootId()));
         const RunRecord& run = m_plan.run(attempt.run);
-        const TaskRecord& task = run.tasks[m_plan.find(attempt.run, attempt.task).value().task];
+        const std::size_t position = m_plan.find(attempt.run, attempt.task).value().task;
+        const TaskRecord& task = run.tasks[position];
+        if (const TaskSpec& spec = m_plan.pipeline(attempt.run)->tasks()[position];
+            attempt.ended && spec.kind == "transfer") {
+            TRY(m_state.loads().add(targetOf(spec, run.context), run.context, attempt, task.report));
+        }
         // A retry without a delay leaves no trace in the task's own record.
         if (attempt.ended && attempt.number < task.attempts) {
             TRY(announce(run, {task.name,

@@ -15,6 +15,7 @@ struct Call {
     HttpFields names; ///< What stands for each `{name}` in the route's path.
     Setting body;     ///< It has passed the route's schema.
     Actor actor;
+    Role role;
     /// For an endless response: whether the caller's token still holds.
     std::function<bool()> isStillAllowed;
 

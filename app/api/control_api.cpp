@@ -27,6 +27,8 @@ std::vector<Route> readRoutes() {
         {"listRuns", listRuns}, {"getRun", getRun}, {"getProgress", getProgress}, {"getTask", getTask},
         {"getLog", getLog}, {"cancelRun", cancelRun}, {"cancelBackfill", cancelBackfill}, {"retry", retry},
         {"mark", mark},
+        {"getGrid", getGrid}, {"getTimeline", getTimeline}, {"searchLog", searchLog},
+        {"listTargets", listTargets}, {"listLoads", listLoads},
         {"listChecks", listChecks}, {"getCheckHistory", getCheckHistory}, {"replayCheck", replayCheck},
         {"markCheckDay", markCheckDay},
         {"listAlerts", listAlerts}, {"getAlert", getAlert}, {"acknowledgeAlert", acknowledgeAlert},
@@ -160,6 +162,7 @@ Result<HttpResponse> ControlApi::dispatch(const HttpRequest& request, const Iden
                           match(*route, request).value_or(HttpFields()),
                           std::move(body),
                           {caller->name, currentInstant()},
+                          caller->role,
                           [identify] { return identify().value_or(std::nullopt).has_value(); }});
 }
 

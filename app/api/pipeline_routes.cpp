@@ -1,6 +1,8 @@
 #include "app/api/routes.h"
 #include "core/model/run_json.h"
 
+#include <ranges>
+
 namespace penstock::routes {
 namespace {
 
@@ -48,6 +50,10 @@ Result<JsonObject> describe(const std::string& name, const Call& call, bool with
         }
     }
     json["problems"] = toJson(problems);
+    if (const auto count = std::min<std::int64_t>(TRY(call.number("recent")), 50); count > 0) {
+        const auto states = TRY(call.state.runs().recentStates(name, count));
+        json["recent"] = JsonArray(states.begin(), states.end());
+    }
     json["last_run"] = nullptr;
     if (!newest.empty()) {
         json["last_run"] =
@@ -140,6 +146,13 @@ Answer listSkipped(const Call& call) {
 }
 
 Answer trigger(const Call& call) {
+    if (isDryRun(call)) {
+        const PipelinePtr pipeline = TRY(call.scheduler.pipeline(call.names.at("pipeline")));
+        const Date date = TRY(pipeline->runByHand(TRY(runRequestOf(call.body)), call.actor.now)).date;
+        const auto names = pipeline->tasks() | std::views::transform(&TaskSpec::name);
+        return reply(
+            JsonObject{{"date", formatDate(date)}, {"tasks", JsonArray(names.begin(), names.end())}});
+    }
     const auto lastEvent = TRY(call.state.journal().lastEventId());
     const RunId id =
         TRY(call.scheduler.trigger(call.names.at("pipeline"), TRY(runRequestOf(call.body)), call.actor));
@@ -167,7 +180,7 @@ Answer backfill(const Call& call) {
     const auto lastEvent = TRY(call.state.journal().lastEventId());
     std::vector<RunContext> runs;
     std::int64_t id = 0;
-    if (call.body["dry_run"].boolean() == true) {
+    if (isDryRun(call)) {
         runs = TRY(call.scheduler.previewBackfill(name, request, call.actor.now));
     } else if (id = TRY(call.scheduler.backfill(name, request, call.actor)); id != 0) {
         std::ranges::transform(TRY(call.state.runs().list({.backfill = id})), std::back_inserter(runs),

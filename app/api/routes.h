@@ -27,6 +27,12 @@ Answer cancelBackfill(const Call& call);
 Answer retry(const Call& call);
 Answer mark(const Call& call);
 
+Answer getGrid(const Call& call);
+Answer getTimeline(const Call& call);
+Answer searchLog(const Call& call);
+Answer listTargets(const Call& call);
+Answer listLoads(const Call& call);
+
 Answer listChecks(const Call& call);
 Answer getCheckHistory(const Call& call);
 Answer replayCheck(const Call& call);
@@ -57,11 +63,20 @@ Answer metrics(const Call& call);
 Answer status(const Call& call);
 Answer openApi(const Call& call);
 
+/// One that has not begun has the tasks that it would have if it began now.
+Result<RunRecord> findRun(RunId id, const Call& call);
 /// A run with the count of its tasks in each state, and why it waits if it does.
 Result<JsonObject> summaryOf(const RunRecord& run, const Call& call);
 /// That with its tasks.
 Result<JsonObject> detailsOf(RunId id, const Call& call);
 
+/// What a live attempt is doing, in a few words.
+std::string progressOf(const AttemptId& attempt, const Call& call);
+
+/// Whether the body asks only what would be affected.
+inline bool isDryRun(const Call& call) {
+    return call.body["dry_run"].boolean() == true;
+}
 JsonObject messageToJson(const Message& message, const TimeZone& zone);
 
 } // namespace penstock::routes

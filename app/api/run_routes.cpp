@@ -1,46 +1,13 @@
 #include "app/api/routes.h"
 #include "core/model/run_json.h"
-#include "scheduler/process/attempt_files.h"
+#include "monitor/raising/forecast.h"
+#include "scheduler/planning/run_edits.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
 namespace penstock::routes {
 namespace {
-
-struct FoundTask {
-    RunContext run;
-    TaskRecord task;
-};
-
-// A run that has not begun shows the tasks that it would have if it began now.
-Result<RunRecord> findRun(RunId id, const Call& call) {
-    RunRecord run = TRY(call.state.runs().find(id));
-    if (const auto pipeline = call.scheduler.pipeline(run.context.pipeline);
-        pipeline && run.definition.empty()) {
-        for (const TaskSpec& task : (*pipeline)->tasks()) {
-            run.tasks.push_back({task.name, hasEnded(run.state) ? TaskState::Cancelled : TaskState::Waiting});
-        }
-    }
-    return run;
-}
-
-Result<FoundTask> findTask(const Call& call) {
-    RunRecord run = TRY(findRun(TRY(call.number("run")), call));
-    const std::string& name = call.names.at("task");
-    std::vector<std::string> names;
-    for (TaskRecord& task : run.tasks) {
-        if (task.name == name) {
-            return FoundTask{std::move(run.context), std::move(task)};
-        }
-        names.push_back(task.name);
-    }
-    const auto item =
-        std::ranges::find_if(names, [&](const std::string& other) { return other.starts_with(name + "["); });
-    return fail(Error::Kind::NotFound, "run {} has no task {}{}", run.context.id, excerpt(name),
-                item != names.end() ? "; name one of its items, such as " + excerpt(*item)
-                                    : suggestion(name, names));
-}
 
 JsonObject summaryWith(const RunRecord& run, const Tally& tally, const Call& call) {
     JsonObject json = toJson(run);
@@ -59,7 +26,46 @@ Answer replyToAction(const Call& call, const std::function<Result<JsonObject>(Ru
     return reply(merged(TRY(detailsOf(id, call)), more));
 }
 
+/// The tasks that are left to run once `edit` is made to a copy of the run.
+Answer preview(const Call& call, const std::function<Result<void>(RunRecord&)>& edit) {
+    RunRecord run = TRY(findRun(TRY(call.number("run")), call));
+    TRY(edit(run));
+    JsonArray tasks;
+    for (const TaskRecord& task : run.tasks) {
+        if (!hasEnded(task.state)) {
+            tasks.emplace_back(task.name);
+        }
+    }
+    return reply(JsonObject{{"date", formatDate(run.context.date)}, {"tasks", std::move(tasks)}});
+}
+
+Result<void> addForecast(const RunRecord& run, Forecaster& forecaster, const Call& call, JsonObject& json) {
+    const RunContext& context = run.context;
+    if (const auto end = TRY(forecaster.endOf(context.id)); end > call.actor.now) {
+        json["expected_end"] = formatInstant(*end, context.zone);
+    }
+    if (const auto pipeline = call.scheduler.pipeline(context.pipeline);
+        pipeline && (*pipeline)->deadline && run.trigger != Trigger::Backfill) {
+        const Instant due = (*pipeline)->deadline->forSlot(context.slot, context.zone);
+        putIfSet(json, "deadline",
+                 run.trigger == Trigger::Schedule || due >= run.created ? formatInstant(due, context.zone)
+                                                                        : "");
+    }
+    return {};
+}
+
 } // namespace
+
+Result<RunRecord> findRun(RunId id, const Call& call) {
+    RunRecord run = TRY(call.state.runs().find(id));
+    if (const auto pipeline = call.scheduler.pipeline(run.context.pipeline);
+        pipeline && run.definition.empty()) {
+        for (const TaskSpec& task : (*pipeline)->tasks()) {
+            run.tasks.push_back({task.name, hasEnded(run.state) ? TaskState::Cancelled : TaskState::Waiting});
+        }
+    }
+    return run;
+}
 
 Result<JsonObject> summaryOf(const RunRecord& run, const Call& call) {
     return summaryWith(run, TRY(call.state.runs().tally(run.context.id)), call);
@@ -93,10 +99,15 @@ Answer listRuns(const Call& call) {
     if (!call.query("date").empty()) {
         filter.date = TRY(parseDate(call.query("date")));
     }
+    Forecaster::UsualByRun usual;
+    Forecaster forecaster(call.state, call.scheduler, usual, call.actor.now);
     JsonArray items;
     for (const RunRecord& run : TRY(call.state.runs().list(filter))) {
         items.push_back(
             TRY(call.query("tasks") == "true" ? detailsOf(run.context.id, call) : summaryOf(run, call)));
+        if (call.query("forecast") == "true" && !hasEnded(run.state)) {
+            TRY(addForecast(run, forecaster, call, items.back().as_object()));
+        }
     }
     return page(std::move(items), filter.limit, "run");
 }
@@ -112,54 +123,16 @@ Answer getProgress(const Call& call) {
     auto& tasks = json["tasks"].emplace_object();
     for (const TaskRecord& task : TRY(call.state.runs().liveTasks(id))) {
         const AttemptId attempt{id, task.name, task.attempts};
-        const AttemptFiles files(call.project.settings().layout(), attempt);
-        const auto awaited = call.scheduler.waits().whyWaiting(attempt);
-        tasks.emplace(
-            task.name,
-            merged(toJson(task, run.context.zone),
-                   {{"progress", awaited ? "for " + *awaited
-                                         : readFile(files.progress()).value_or(files.lastLogLine())}}));
+        tasks.emplace(task.name,
+                      merged(toJson(task, run.context.zone), {{"progress", progressOf(attempt, call)}}));
     }
     return reply(std::move(json));
-}
-
-Answer getTask(const Call& call) {
-    const auto [run, task] = TRY(findTask(call));
-    JsonObject json =
-        merged({{"pipeline", run.pipeline}, {"run", run.id}, {"task", task.name}}, toJson(task, run.zone));
-    auto& history = json["history"].emplace_array();
-    for (const AttemptRecord& attempt : TRY(call.state.runs().attempts(run.id, task.name))) {
-        history.push_back(toJson(attempt, run.zone));
-    }
-    json["has_logs"] = task.attempts == 0 || !hasEnded(task.state) ||
-                       isFolder(call.project.settings().layout().runFolder(run.id));
-    return reply(std::move(json));
-}
-
-Answer getLog(const Call& call) {
-    const auto [run, task] = TRY(findTask(call));
-    const auto attempt = TRY(call.number("attempt", task.attempts));
-    if (attempt > task.attempts) {
-        return fail(Error::Kind::NotFound, "{} has had {} in run {}", task.name,
-                    counted(task.attempts, "attempt"), run.id);
-    }
-    const auto offset = TRY(call.number("offset"));
-    const Path log =
-        AttemptFiles(call.project.settings().layout(), {run.id, task.name, static_cast<int>(attempt)}).log();
-    HttpResponse response{.contentType = "text/plain; charset=utf-8"};
-    if (pathExists(log)) {
-        const Descriptor file = TRY(openFile(log, O_RDONLY));
-        response.body.resize(std::clamp<std::int64_t>(::lseek(file.get(), 0, SEEK_END) - offset, 0, 1 << 20));
-        const auto count = ::pread(file.get(), response.body.data(), response.body.size(), offset);
-        if (count < 0) {
-            return fileFailure("read", log);
-        }
-        response.body.resize(count);
-    }
-    return response;
 }
 
 Answer cancelRun(const Call& call) {
+    if (isDryRun(call)) {
+        return preview(call, [](RunRecord& /*run*/) { return Result<void>(); });
+    }
     return replyToAction(call, [&](RunId id) -> Result<JsonObject> {
         TRY(call.scheduler.cancel(id, call.actor));
         return JsonObject();
@@ -173,6 +146,15 @@ Answer cancelBackfill(const Call& call) {
 }
 
 Answer retry(const Call& call) {
+    if (isDryRun(call)) {
+        return preview(call, [&](RunRecord& run) -> Result<void> {
+            const PipelinePtr pipeline = TRY(call.scheduler.pipeline(run.context.pipeline));
+            TRY(alignRun(run, *pipeline));
+            TRY(reopenTasks(run, *pipeline, call.body["from"].text,
+                            isFolder(call.project.settings().layout().runScratch(run.context.id))));
+            return {};
+        });
+    }
     return replyToAction(call, [&](RunId id) -> Result<JsonObject> {
         const auto count = TRY(call.scheduler.retry(id, call.body["from"].text,
                                                     TRY(runRequestOf(call.body)).allowed, call.actor));
@@ -181,8 +163,17 @@ Answer retry(const Call& call) {
 }
 
 Answer mark(const Call& call) {
+    const auto state = TRY(choice<TaskState>("state", call.body["state"].text));
+    if (isDryRun(call)) {
+        return preview(call, [&](RunRecord& run) -> Result<void> {
+            if (run.definition.empty()) {
+                return refuse("run {} has not begun", run.context.id);
+            }
+            TRY(markTask(run, *TRY(call.scheduler.pipelineOf(run)), call.names.at("task"), state, {}));
+            return {};
+        });
+    }
     return replyToAction(call, [&](RunId id) -> Result<JsonObject> {
-        const auto state = TRY(choice<TaskState>("state", call.body["state"].text));
         TRY(call.scheduler.mark(id, call.names.at("task"), state, call.body["reason"].text, call.actor));
         return JsonObject();
     });

@@ -20,6 +20,8 @@ Answer health(const Call& call) {
 Answer status(const Call& call) {
     const Scheduler& scheduler = call.scheduler;
     JsonObject json{{"version", PENSTOCK_VERSION},
+                    {"project", call.project.settings().layout().folder.filename().native()},
+                    {"role", nameOf(call.role)},
                     {"daemon", scheduler.isDaemon()},
                     {"time", formatInstant(call.actor.now, call.project.settings().zone())},
                     {"fault", scheduler.trouble() ? Json(scheduler.trouble().value().message) : Json()},

@@ -2,6 +2,7 @@
 
 #include "core/io/sqlite.h"
 #include "core/model/enum_names.h"
+#include "core/model/json.h"
 #include "core/model/text.h"
 #include "core/model/time.h"
 
@@ -30,6 +31,12 @@ Result<Enum> enumAt(const SqliteRow& row, int column) {
     const auto value = fromName<Enum>(row.text(column));
     return value ? Result<Enum>(*value)
                  : fail("the state file holds the unknown value {}", excerpt(row.text(column)));
+}
+
+/// From a row of `id, json`: the object, with that `id`.
+inline Result<JsonObject> numberedObjectAt(const SqliteRow& row) {
+    return readJson(row.text(1),
+                    [&](const Json& json) { return merged({{"id", row.integer(0)}}, json.as_object()); });
 }
 
 /// What `read` makes of each row of a query.

@@ -39,11 +39,7 @@ Result<void> Journal::addAudit(const Actor& actor, std::string_view action, cons
 Result<std::vector<JsonObject>> Journal::audit(std::int64_t before, std::int64_t limit) {
     return selectAll<JsonObject>(m_database,
                                  "SELECT id, json FROM audit WHERE id < ? ORDER BY id DESC LIMIT ?",
-                                 {before, limit}, [](const SqliteRow& row) {
-                                     return readJson(row.text(1), [&](const Json& json) {
-                                         return merged({{"id", row.integer(0)}}, json.as_object());
-                                     });
-                                 });
+                                 {before, limit}, numberedObjectAt);
 }
 
 } // namespace penstock

@@ -167,20 +167,39 @@ Result<Tally> RunStore::tally(RunId id) {
     return counts;
 }
 
-Result<std::vector<AttemptRecord>> RunStore::attempts(RunId id, std::string_view task) {
+Result<std::vector<AttemptRecord>> RunStore::attempts(RunId id, std::optional<std::string_view> task) {
     return selectAll<AttemptRecord>(m_database,
-                                    "SELECT number, started, ended, outcome, message FROM attempts WHERE run "
-                                    "= ? AND task = ? ORDER BY number",
-                                    {id, task}, [&](const SqliteRow& row) {
+                                    fmt::format("SELECT task, number, started, ended, outcome, message FROM "
+                                                "attempts WHERE run = ? AND task {} ? ORDER BY task, number",
+                                                task ? "=" : ">"),
+                                    {id, task.value_or("")}, [&](const SqliteRow& row) {
                                         return AttemptRecord{
                                             id,
-                                            std::string(task),
-                                            static_cast<int>(row.integer(0)),
-                                            instantAt(row, 1),
-                                            instantIfAny(row, 2),
-                                            fromName<Outcome>(row.text(3)).value_or(Outcome::Lost),
-                                            std::string(row.text(4))};
+                                            std::string(row.text(0)),
+                                            static_cast<int>(row.integer(1)),
+                                            instantAt(row, 2),
+                                            instantIfAny(row, 3),
+                                            fromName<Outcome>(row.text(4)).value_or(Outcome::Lost),
+                                            std::string(row.text(5))};
                                     });
+}
+
+Result<std::vector<std::string>> RunStore::recentStates(std::string_view pipeline, std::int64_t count) {
+    return selectAll<std::string>(
+        m_database,
+        "SELECT state FROM runs INDEXED BY runs_by_pipeline WHERE pipeline = ? ORDER BY id DESC LIMIT ?",
+        {pipeline, count}, [](const SqliteRow& row) { return std::string(row.text(0)); });
+}
+
+Result<void>
+RunStore::visitTasks(RunId id,
+                     const std::function<void(std::string_view, TaskState, std::optional<Duration>)>& visit) {
+    return m_database.run("SELECT name, state, ended - started FROM tasks WHERE run = ? ORDER BY position",
+                          {id}, [&](const SqliteRow& row) -> Result<void> {
+                              visit(row.text(0), TRY(enumAt<TaskState>(row, 1)),
+                                    row.isNull(2) ? std::nullopt : std::optional(Duration(row.integer(2))));
+                              return {};
+                          });
 }
 
 Result<std::string> RunStore::bootOf(RunId id, std::string_view task) {

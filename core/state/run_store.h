@@ -43,8 +43,14 @@ public:
     /// Those with a live attempt.
     Result<std::vector<TaskRecord>> liveTasks(RunId id);
     Result<Tally> tally(RunId id);
-    /// Oldest first.
-    Result<std::vector<AttemptRecord>> attempts(RunId id, std::string_view task);
+    /// Oldest first. Without a `task`, those of each task in turn.
+    Result<std::vector<AttemptRecord>> attempts(RunId id, std::optional<std::string_view> task);
+    /// Newest first.
+    Result<std::vector<std::string>> recentStates(std::string_view pipeline, std::int64_t count);
+    /// Hands over each task's name, state and time taken, which is cheaper than reading it whole.
+    Result<void>
+    visitTasks(RunId id,
+               const std::function<void(std::string_view, TaskState, std::optional<Duration>)>& visit);
     /// The boot in which a live attempt was started, or nothing if that is not known.
     Result<std::string> bootOf(RunId id, std::string_view task);
     Result<bool> hasScheduledRun(std::string_view pipeline, Instant slot);

@@ -2,6 +2,7 @@
 
 #include "core/state/alert_store.h"
 #include "core/state/journal.h"
+#include "core/state/load_store.h"
 #include "core/state/outbox_store.h"
 #include "core/state/pipeline_store.h"
 #include "core/state/probe_store.h"
@@ -31,6 +32,7 @@ public:
     AlertStore alerts() { return AlertStore(m_database); }
     OutboxStore outbox() { return OutboxStore(m_database); }
     ProbeStore probes() { return ProbeStore(m_database); }
+    LoadStore loads() { return LoadStore(m_database); }
     TokenStore tokens() { return TokenStore(m_database); }
     Sqlite& database() { return m_database; }
 

@@ -29,28 +29,6 @@ std::vector<std::size_t> heldBy(const Pipeline& pipeline, std::vector<std::size_
     return roots;
 }
 
-std::string servedTableOf(const TaskSpec& task, const RunContext& run) {
-    const std::string& table = task.settings()["transfer"]["to"].text;
-    return renderText(table, TemplateValues::of(run).with("each.", task.each)).value_or(table);
-}
-
-std::optional<std::size_t> builderOf(const Pipeline& pipeline, const RunRecord& run, std::size_t gate) {
-    const auto& checked = run.tasks[gate].report.checked;
-    const auto ancestors = pipeline.ancestorsOf(gate);
-    const auto writer = std::ranges::find_if(ancestors, [&](std::size_t task) {
-        return std::ranges::any_of(run.tasks[task].report.written, [&](const TableVersion& written) {
-            return std::ranges::contains(checked, written.table, &TableVersion::table);
-        });
-    });
-    // A command does not say what it writes, so the nearest task that can write stands in.
-    const auto builder =
-        writer != ancestors.end() ? writer : std::ranges::find_if(ancestors, [&](std::size_t task) {
-            const TaskSpec& spec = pipeline.tasks()[task];
-            return spec.isCommand() || (spec.kind == "sql" && !spec.settings()["into"]);
-        });
-    return builder != ancestors.end() ? std::optional(*builder) : std::nullopt;
-}
-
 } // namespace
 
 std::optional<Awaited> Awaited::of(const TaskSpec& task, const RunContext& run) {
@@ -120,7 +98,7 @@ Result<Impact> Dependencies::impactOf(const Pipeline& pipeline, const RunContext
         for (std::size_t i = 0; i < held.size(); ++i) {
             const TaskSpec& task = step.pipeline->tasks()[held[i]];
             names.insert({"", task.name, task.settings().key});
-            impact.staleTables.insert(servedTableOf(task, step.run));
+            impact.staleTables.insert(targetOf(task, step.run));
             impact.taskCount += !isOwn || i >= rootCount ? 1 : 0;
             if (isOwn && i >= rootCount) {
                 impact.tasks.push_back(task.name);
@@ -179,12 +157,31 @@ Result<std::int64_t> Dependencies::failureBehind(const TaskSpec& task, const Run
     return 0;
 }
 
-std::string retryCommandFor(const Pipeline& pipeline, const RunRecord& run, std::size_t task) {
-    const bool isRefused = std::ranges::any_of(run.tasks[task].report.rules, [](const RuleResult& rule) {
+std::optional<std::size_t> builderOf(const Pipeline& pipeline, const RunRecord& run, std::size_t gate) {
+    const bool isRefused = std::ranges::any_of(run.tasks[gate].report.rules, [](const RuleResult& rule) {
         return rule.reading.verdict == Verdict::Fail || rule.reading.verdict == Verdict::NoData;
     });
+    if (!isRefused || pipeline.tasks()[gate].kind != "check") {
+        return std::nullopt;
+    }
+    const auto& checked = run.tasks[gate].report.checked;
+    const auto ancestors = pipeline.ancestorsOf(gate);
+    const auto writer = std::ranges::find_if(ancestors, [&](std::size_t task) {
+        return std::ranges::any_of(run.tasks[task].report.written, [&](const TableVersion& written) {
+            return std::ranges::contains(checked, written.table, &TableVersion::table);
+        });
+    });
+    // A command does not say what it writes, so the nearest task that can write stands in.
     const auto builder =
-        isRefused && pipeline.tasks()[task].kind == "check" ? builderOf(pipeline, run, task) : std::nullopt;
+        writer != ancestors.end() ? writer : std::ranges::find_if(ancestors, [&](std::size_t task) {
+            const TaskSpec& spec = pipeline.tasks()[task];
+            return spec.isCommand() || (spec.kind == "sql" && !spec.settings()["into"]);
+        });
+    return builder != ancestors.end() ? std::optional(*builder) : std::nullopt;
+}
+
+std::string retryCommandFor(const Pipeline& pipeline, const RunRecord& run, std::size_t task) {
+    const auto builder = builderOf(pipeline, run, task);
     return fmt::format("penstock retry {}{}", run.context.id,
                        builder ? " --from " + shellWord(run.tasks[*builder].name) : "");
 }

@@ -49,6 +49,8 @@ private:
     std::optional<std::map<std::string, std::vector<Waiter>>> m_waiters;
 };
 
+/// For a gate that refused a table, the task that built it.
+std::optional<std::size_t> builderOf(const Pipeline& pipeline, const RunRecord& run, std::size_t gate);
 /// The command that makes up for a failed task. For a gate, it starts from the task that built the table.
 std::string retryCommandFor(const Pipeline& pipeline, const RunRecord& run, std::size_t task);
 

@@ -192,6 +192,23 @@ bool wasBusyOn(cctz::weekday weekday, std::span<const PastValue> past) {
     return isSeen;
 }
 
+// In the unit of the rule's value.
+std::optional<Band> limitsOf(const Rule& rule, const Fraction& value) {
+    const auto bound = [&](const char* key, double ifOpen) {
+        return parseNumber<double>(rule.settings[key].text).value_or(ifOpen);
+    };
+    if (rule.kind == RuleKind::RowCount) {
+        return Band{bound("min", -HUGE_VAL), NAN, bound("max", HUGE_VAL)};
+    }
+    if (rule.kind == RuleKind::Freshness) {
+        return Band{-HUGE_VAL, NAN,
+                    std::chrono::duration<double>(rule.settings["max"].duration().value()).count()};
+    }
+    const double most =
+        rule.limit.amount().toDouble() / static_cast<double>(rule.limit.isShare() ? 1 : value.denominator);
+    return rule.countsBadRows() ? std::optional(Band{-HUGE_VAL, NAN, most}) : std::nullopt;
+}
+
 Finding find(const Rule& rule, const Measure& measure, std::span<const PastValue> past, Date date,
              bool isVanished) {
     if (!measure.value) {
@@ -200,6 +217,7 @@ Finding find(const Rule& rule, const Measure& measure, std::span<const PastValue
                 isOfValues && !isVanished ? "no values" : "no rows"};
     }
     Finding finding = judgeValue(rule, measure, past, date);
+    finding.band = rule.comparesDates() ? finding.band : limitsOf(rule, *measure.value);
     // Or else a group that dies while its rule is learning would have that learnt as usual.
     if (isVanished && finding.verdict == Verdict::Learning && wasBusyOn(cctz::get_weekday(date), past)) {
         return {Verdict::Fail, "no rows, on a day of the week that has always had some"};

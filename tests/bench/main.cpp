@@ -7,11 +7,9 @@
 
 int main(int argc, char** argv) try {
     using namespace penstock;
-    const std::map<std::string, void (*)()> benchmarks{{"commands", benchCommands},
-                                                       {"quality", benchQuality},
-                                                       {"alerts", benchAlerts},
-                                                       {"scheduler", benchScheduler},
-                                                       {"transfer", benchTransfer}};
+    const std::map<std::string, void (*)()> benchmarks{
+        {"commands", benchCommands}, {"quality", benchQuality},     {"alerts", benchAlerts},
+        {"gui", benchGui},           {"scheduler", benchScheduler}, {"transfer", benchTransfer}};
     std::ignore = std::setvbuf(stdout, nullptr, _IOLBF, 0);
     for (const std::string& name :
          argc > 1 ? std::vector<std::string>(argv + 1, argv + argc) : keysOf(benchmarks)) {

@@ -32,5 +32,6 @@ void benchCommands();
 void benchScheduler();
 void benchQuality();
 void benchAlerts();
+void benchGui();
 
 } // namespace penstock

@@ -1,6 +1,6 @@
-#include "core/io/sqlite.h"
 #include "core/model/text.h"
 #include "core/net/http_client.h"
+#include "tests/bench/large_project.h"
 #include "tests/bench/measure.h"
 #include "tests/support/results.h"
 #include "tests/support/test_daemon.h"
@@ -11,15 +11,6 @@
 
 namespace penstock {
 namespace {
-
-std::string tasksYaml(int count, bool isChain) {
-    std::string yaml = "tasks:\n";
-    for (int i = 0; i < count; ++i) {
-        yaml += fmt::format("  t{}: {{run: /bin/true{}}}\n", i,
-                            isChain && i > 0 ? fmt::format(", needs: t{}", i - 1) : "");
-    }
-    return yaml;
-}
 
 // Each step of a chain waits for one commit, so this bounds it from below.
 Output flushes(const Path& file, int count) {
@@ -55,25 +46,6 @@ void benchThroughput() {
     reportAtMost("the chain's time over the loop's", results[3].seconds / results[2].seconds, 4, "x");
 }
 
-// Copies run 1, with its ten tasks and attempts, into a hundred days of each pipeline.
-void addHistory(const TestProject& project) {
-    const Path file = project.path() / ".penstock/state.db";
-    Sqlite state = must(Sqlite::open(file, std::vector<std::string>(1)));
-    must(state.transact([&]() -> Result<void> {
-        TRY(state.run(R"(WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 99999),
-            named AS (SELECT i, 'feed' || (i % 1000) AS name, date('2024-01-01', '+' || (i / 1000) || ' days') AS day FROM n)
-            INSERT INTO runs (pipeline, date, slot, context, trigger, created, state, definition, started, ended, tally)
-            SELECT name, day, i, json_set(context, '$.pipeline', name, '$.date', day), 'schedule', created, state, definition,
-                   started, ended, tally FROM named, runs WHERE id = 1)"));
-        TRY(state.run("INSERT INTO tasks SELECT id, position, name, t.state, attempts, earlier_attempts, "
-                      "t.started, t.ended, mark, report "
-                      "FROM runs, tasks t WHERE run = 1 AND id > 1 ORDER BY 1, 2"));
-        return state.run(
-            "INSERT INTO attempts SELECT id, task, number, a.started, a.ended, outcome, message, boot "
-            "FROM runs, attempts a WHERE run = 1 AND id > 1 ORDER BY 1, 2");
-    }));
-}
-
 double procNumber(pid_t pid, const char* file, std::string_view label) {
     const std::string text = must(readFile(fmt::format("/proc/{}/{}", pid, file)));
     return std::stod(text.substr(text.find(label) + label.size()));
@@ -81,13 +53,7 @@ double procNumber(pid_t pid, const char* file, std::string_view label) {
 
 void benchAtScale() {
     const TestProject project;
-    project.settings("listen: 127.0.0.1:0");
-    for (int i = 0; i < 1000; ++i) {
-        project.pipeline(fmt::format("feed{}", i),
-                         fmt::format("schedule: {} {} 29 2 *\n{}", i % 60, i % 24, tasksYaml(10, true)));
-    }
-    project.ok({"run", "feed0"});
-    addHistory(project);
+    fillLargeProject(project);
 
     fmt::print("scheduler: 1,000 scheduled pipelines of 10 tasks, and 1,000,000 stored attempts\n");
     std::unique_ptr<TestDaemon> daemon;

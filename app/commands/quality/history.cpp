@@ -7,6 +7,10 @@
 namespace penstock {
 namespace {
 
+std::string rangeText(const std::string& low, const std::string& high) {
+    return low.empty() ? "at most " + high : high.empty() ? "at least " + low : low + " to " + high;
+}
+
 ApiPath pathOf(const Json& check, std::string last = {}) {
     ApiPath path{"pipelines", stringAt(check, "pipeline"), "checks", stringAt(check, "task")};
     if (!last.empty()) {
@@ -76,7 +80,7 @@ std::string historyTable(const JsonArray& days) {
             const std::string name = stringOrEmpty(reading, "name");
             table.add({date, name.empty() ? "(rows)" : name, name.empty() ? "" : stringAt(reading, "verdict"),
                        format(reading, "value"),
-                       band != nullptr ? format(*band, "low") + " to " + format(*band, "high") : "",
+                       band != nullptr ? rangeText(format(*band, "low"), format(*band, "high")) : "",
                        enumAt<Verdict>(reading, "verdict") >= Verdict::Warn
                            ? shortened(stringOrEmpty(reading, "message"), 200)
                            : ""});
