@@ -18,8 +18,8 @@ Result<Reading> readingAt(const SqliteRow& row) {
     if (!row.isNull(5)) {
         reading.value = {std::string(row.text(5)), row.integer(6)};
     }
-    if (!row.isNull(8)) {
-        reading.band = {row.real(7), row.real(8), row.real(9)};
+    if (!row.isNull(7)) {
+        reading.band = {row.real(7), row.isNull(8) ? NAN : row.real(8), row.real(9)};
     }
     reading.message = row.text(10);
     reading.isGood = row.integer(11) != 0;

@@ -80,10 +80,13 @@ OverviewPage::OverviewPage(Session& session, const PipelineDirectory& directory)
       m_badge(new StatusBadge(40)),
       m_headline(label({}, "headline")),
       m_summary(paragraph("faint")),
-      m_attention(new RecordList("attention", "id", tr("Nothing needs attention."),
-                                 {{{}, 0, entry("summary"), statusOfAlert},
-                                  {{}, 15, standingOfAlert},
-                                  numberField({}, 11, timeIn("revised"))})),
+      m_attention(
+          new RecordList("attention", "id", tr("Nothing needs attention."),
+                         {{tr("What is wrong"), 0, entry("summary"), statusOfAlert},
+                          {tr("Stale tables"), 18,
+                           [](const QJsonObject& alert) { return alert["facts"]["stale"].toString(); }},
+                          {tr("State"), 13, standingOfAlert},
+                          numberField(tr("Since"), 10, timeIn("revised"))})),
       m_running(new RecordList("running", "run", tr("Nothing is running."), runningFields())),
       m_latest(new RecordList(
           "latest", "run", tr("Nothing has run yet. Trigger a pipeline, or give it a schedule."),
@@ -124,7 +127,7 @@ OverviewPage::OverviewPage(Session& session, const PipelineDirectory& directory)
     grid->addWidget(card({label(tr("Latest runs"), "heading"), m_latest}), 2, 0, 2, 1);
     grid->addWidget(card({label(tr("Slots and pools"), "heading"), m_capacity}), 2, 1);
     grid->addWidget(card({label(tr("Connections and probes"), "heading"), m_health}), 3, 1);
-    for (int line = 0; const int share : {9, 9, 6, 7}) {
+    for (int line = 0; const int share : {9, 8, 6, 7}) {
         grid->setRowStretch(line++, share);
     }
     grid->setColumnStretch(0, 8);

@@ -42,7 +42,8 @@ QualityPage::QualityPage(Session& session)
       m_rules(new RulesView),
       m_chart(new Chart(tr("Choose a rule to see its history."))),
       m_title(paragraph("heading")),
-      m_chartTitle(paragraph("heading")) {
+      m_chartTitle(paragraph("heading")),
+      m_finding(paragraph()) {
     const auto marking = [this](const QString& text, const QString& mark) {
         const auto isPossible = [this, mark] {
             return std::ranges::any_of(
@@ -56,15 +57,15 @@ QualityPage::QualityPage(Session& session)
             {m_shown["pipeline"].toString(), m_shown["run"].toInteger(), m_shown["task"].toString()});
     });
     m_open->setEnabled(false);
-    setContents(
-        column({row({label(tr("Quality"), "headline"), nullptr, button(m_open),
-                     marking(tr("Mark as an incident…"), "incident"),
-                     marking(tr("Accept the level…"), "level"), marking(tr("Unmark…"), "none")}),
-                splitter("quality", Qt::Vertical,
-                         {{card({m_map}), 1},
-                          {splitter("qualityBelow", Qt::Horizontal,
-                                    {{card({m_title, m_rules}), 4}, {card({m_chartTitle, m_chart}), 3}}),
-                           2}})}));
+    setContents(column(
+        {row({label(tr("Quality"), "headline"), nullptr, button(m_open),
+              marking(tr("Mark as an incident…"), "incident"), marking(tr("Accept the level…"), "level"),
+              marking(tr("Unmark…"), "none")}),
+         splitter("quality", Qt::Vertical,
+                  {{card({m_map}), 2},
+                   {splitter("qualityBelow", Qt::Horizontal,
+                             {{card({m_title, m_rules}), 1}, {card({m_chartTitle, m_finding, m_chart}), 1}}),
+                    5}})}));
     connect(m_map, &StatusGrid::chosenChanged, this, &QualityPage::readChosen);
     connect(m_rules, &RulesView::chosenChanged, this, &QualityPage::showHistory);
     connect(&session, &Session::happened, this, [this](const QString& /*kind*/, const QJsonObject& details) {
@@ -180,6 +181,7 @@ void QualityPage::showHistory() {
         }
     }
     m_chartTitle->setText(name);
+    m_finding->setText(rule["message"].toString().left(400));
     m_chart->setData(std::move(chart));
 }
 

@@ -32,6 +32,7 @@ private:
     Chart* m_chart;
     QLabel* m_title;
     QLabel* m_chartTitle;
+    QLabel* m_finding;
     QAction* m_open;
     QMap<StatusGrid::Cell, QJsonObject> m_days;
     QList<QJsonObject> m_history;

@@ -68,11 +68,11 @@ TransfersPage::TransfersPage(Session& session)
     setContents(
         column({label(tr("Transfers"), "headline"),
                 splitter("transfers", Qt::Vertical,
-                         {{card({m_targets}), 1},
+                         {{card({m_targets}), 2},
                           {splitter("transfersBelow", Qt::Horizontal,
-                                    {{card({m_title, m_loads}), 8},
-                                     {card({label(tr("Rows in each load"), "heading"), m_chart}), 7}}),
-                           2}})}));
+                                    {{card({m_title, m_loads}), 4},
+                                     {card({label(tr("Rows in each load"), "heading"), m_chart}), 3}}),
+                           5}})}));
     connect(m_targets, &RecordList::chosenChanged, this, &TransfersPage::readLoads);
     connect(m_loads, &RecordList::recordClicked, this, [this](const QJsonObject& load) {
         Q_EMIT opened({load["pipeline"].toString(), load["run"].toInteger(), load["task"].toString()});

@@ -31,6 +31,7 @@ MainWindow::MainWindow() : m_screens(new QStackedWidget), m_connection(label({},
     setWindowIcon(drawing("penstock", theme().accent, 64, 2));
     setCentralWidget(m_screens);
     statusBar()->setSizeGripEnabled(false);
+    m_connection->setContentsMargins(0, 0, 12, 0);
     statusBar()->addPermanentWidget(m_connection);
     addMenus();
     resize(1280, 800);

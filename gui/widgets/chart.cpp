@@ -45,7 +45,6 @@ void addBand(QCustomPlot& plot, const ChartData& data, const QList<double>& keys
     edges[1]->setData(keys, data.high);
     for (QCPGraph* edge : edges) {
         edge->setPen(QPen(theme().warning, 1, Qt::DashLine));
-        edge->setLineStyle(QCPGraph::lsStepCenter);
         edge->setName(data.bandName);
     }
     edges[0]->removeFromLegend();
@@ -100,7 +99,11 @@ Chart::Chart(QString advice) : m_advice(std::move(advice)), m_plot(new QCustomPl
     layout->addWidget(m_plot);
     m_plot->hide();
     m_plot->plotLayout()->insertRow(0);
-    m_plot->plotLayout()->addElement(0, 0, m_plot->legend);
+    auto* top = new QCPLayoutGrid;
+    m_plot->plotLayout()->addElement(0, 0, top);
+    top->addElement(0, 0, new QCPLayoutElement(m_plot));
+    top->addElement(0, 1, m_plot->legend);
+    top->setColumnStretchFactor(1, 0.001);
     m_plot->plotLayout()->setRowStretchFactor(0, 0.001);
     m_plot->legend->setVisible(true);
     m_plot->legend->setFillOrder(QCPLegend::foColumnsFirst);
@@ -154,7 +157,6 @@ void Chart::draw() {
         addBand(*m_plot, m_data, keys);
     }
     addSeries(*m_plot, m_data, keys);
-    m_plot->legend->setMaximumSize(170 * m_plot->legend->itemCount(), QWIDGETSIZE_MAX);
 
     m_plot->yAxis->setRange(0, 1);
     m_plot->yAxis->rescale();

@@ -9,7 +9,7 @@ Field::Of<QString> entry(const QString& key) {
 }
 
 Field stateField(const QString& title, const QString& key) {
-    return {title, 14, [key](const QJsonObject& record) { return stateText(record[key]); },
+    return {title, 12, [key](const QJsonObject& record) { return stateText(record[key]); },
             [key](const QJsonObject& record) { return statusOf(record[key]); }};
 }
 

@@ -17,7 +17,7 @@ namespace penstock {
 RulesView::RulesView()
     : m_rules(new RecordList("rules", "name", tr("No rule has been judged here."),
                              {stateField(tr("Verdict"), "verdict"),
-                              {tr("Rule"), 22, entry("name")},
+                              {tr("Rule"), 20, entry("name")},
                               {tr("Found"), 0, entry("message")}})),
       m_sample(new RecordList("sample", {}, tr("No sample is kept."), {})),
       m_caption(label({}, "heading")) {

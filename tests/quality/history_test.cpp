@@ -69,6 +69,13 @@ TEST_F(History, ARerunReplacesItsDateAndSeesOnlyEarlierOnes) {
     EXPECT_EQ(at(days, "/2/readings/0/numerator") + "/" + at(days, "/2/readings/0/denominator"), "110/1");
 }
 
+TEST_F(History, KeepsAFixedLimitForCharts) {
+    rows({200});
+    gate("null_rate: {column: city, max: 50}");
+    run(0);
+    EXPECT_EQ(at(m_project.json({"quality", "p", "gate"}), "/0/readings/0/band"), R"({"high":0.25})");
+}
+
 TEST_F(History, TryingACheckUsesItAndRecordsNothing) {
     rows({100, 50});
     gate("change: {metric: row_count, max: 20%}");
