@@ -46,6 +46,6 @@ private:
 };
 
 /// The name of the heartbeat's errand.
-inline const std::string heartbeatErrand = "heartbeat";
+constexpr auto heartbeatErrand = "heartbeat";
 
 } // namespace penstock

@@ -3,6 +3,7 @@
 #include "gui/look/theme.h"
 
 #include <QDeadlineTimer>
+#include <QLoggingCategory>
 #include <QSettings>
 #include <QTest>
 
@@ -12,6 +13,8 @@ Desktop::Desktop() {
     static int count = 1;
     static char* name = program_invocation_name;
     qputenv("QT_QPA_PLATFORM", "offscreen");
+    // That platform warns of each change to a window's size hints.
+    QLoggingCategory::setFilterRules("default.warning=false");
     m_application = std::make_unique<QApplication>(count, &name);
     QApplication::setOrganizationName("penstock");
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, m_settings.path().c_str());

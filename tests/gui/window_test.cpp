@@ -189,6 +189,16 @@ TEST_F(Window, GoesToAPipelineByItsName) {
     awaitLabel("Has stripes");
 }
 
+TEST_F(Window, GoesFromOnePipelineToAnOldTaskOfAnother) {
+    m_project.pipeline("other", "tasks: {a: {run: 'echo $PENSTOCK_DATE'}}");
+    m_project.ok({"backfill", "other", "--from", "2024-01-01", "--to", "2024-01-02", "--wait"});
+    attach();
+    click("Pipelines");
+    clickCell("pipelines", cell("pipelines", "morning"));
+    window().workspace()->showPlace({"other", 1, "a"});
+    await("the first run's log", [&] { return find<QPlainTextEdit>("log").toPlainText() == "2024-01-01\n"; });
+}
+
 TEST_F(Window, StartsADaemonAndAsksAboutItOnQuitting) {
     window().openFolder(m_project.path().c_str());
     awaitLabel("Connected to");

@@ -63,11 +63,11 @@ PipelinesPage::PipelinesPage(Session& session, const PipelineDirectory& director
 }
 
 void PipelinesPage::showPlace(const RunPlace& place) {
-    m_shown = place.pipeline;
-    m_runs->showPlace(place);
     m_search->clear();
     refresh();
+    m_shown = place.pipeline;
     m_list->choose(place.pipeline);
+    m_runs->showPlace(place);
 }
 
 void PipelinesPage::refresh() {
