@@ -2,6 +2,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
 find_package(Boost 1.81 REQUIRED COMPONENTS json)
+find_package(BZip2 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(CURL 7.85 REQUIRED)
 find_package(fmt REQUIRED)
@@ -13,6 +14,7 @@ find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(CCTZ_LIBRARY cctz REQUIRED)
 pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis)
+pkg_check_modules(codecs REQUIRED IMPORTED_TARGET liblz4 libzstd snappy)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
@@ -28,4 +30,22 @@ if(NOT DuckDB_FOUND)
   set_target_properties(duckdb PROPERTIES
     IMPORTED_LOCATION ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libduckdb.so
     INTERFACE_INCLUDE_DIRECTORIES ${duckdb_dir})
+endif()
+
+# Likewise Apache Arrow, with ORC and Parquet.
+find_package(Parquet 27 QUIET)
+if(NOT Parquet_FOUND)
+  set(arrow_dir ${PROJECT_SOURCE_DIR}/.deps/arrow)
+  foreach(name Arrow Parquet)
+    string(TOLOWER ${name} lower)
+    set(library lib${lower}.so.2700)
+    if(NOT EXISTS ${arrow_dir}/${library})
+      message(FATAL_ERROR "Apache Arrow 27 was not found. Install it, or run ./dev build, which fetches it.")
+    endif()
+    file(COPY ${arrow_dir}/${library} DESTINATION ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+    add_library(${name}::${lower}_shared SHARED IMPORTED)
+    set_target_properties(${name}::${lower}_shared PROPERTIES
+      IMPORTED_LOCATION ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${library}
+      INTERFACE_INCLUDE_DIRECTORIES ${arrow_dir}/include)
+  endforeach()
 endif()

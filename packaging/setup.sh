@@ -2,6 +2,7 @@
 # What ./dev needs on the machine, and how it gets it. Sourced from the repository's root.
 
 build_packages=(
+    libbz2-dev liblz4-dev libsnappy-dev libzstd-dev
     ninja-build ccache mold pkgconf tzdata qt6-base-dev libboost1.81-dev libboost-json1.81-dev
     libcctz-dev libcli11-dev libhiredis-dev libsimdjson-dev libspdlog-dev libsqlite3-dev
     libcurl4-openssl-dev libre2-dev libssl-dev libxxhash-dev libyaml-cpp-dev zlib1g-dev
@@ -46,6 +47,25 @@ unpack_from_npm() {
     rm "$archive"
 }
 
+# Arrow is not in Debian 12 either. Apache's wheel holds its C++ libraries and headers, which need no Python, so
+# the same wheel is taken whatever Python the machine has.
+need_arrow() {
+    local sum=074845e705ba9f56a4ddbdd602a4e94ec55bce4c2c1055ac59112dfd43e76927 draft=.deps/arrow.part
+    [[ ! -f .deps/arrow/$sum ]] || return 0
+    python3 -m pip --version >/dev/null 2>&1 || need_packages python3-pip
+    echo "Fetching pyarrow 27.0.0" >&2
+    rm -rf "$draft" .deps/arrow
+    python3 -m pip download --quiet --no-deps --only-binary :all: --implementation cp --python-version 3.14 \
+        --abi cp314 --platform manylinux_2_28_x86_64 --dest "$draft" pyarrow==27.0.0 >&2
+    mv "$draft"/*.whl "$draft/wheel.zip"
+    sha256sum --check --quiet <<<"$sum  $draft/wheel.zip"
+    python3 -m zipfile --extract "$draft/wheel.zip" "$draft"
+    mkdir .deps/arrow
+    mv "$draft"/pyarrow/{include,libarrow.so.*,libparquet.so.*} .deps/arrow
+    touch ".deps/arrow/$sum"
+    rm -r "$draft"
+}
+
 # DuckDB is not in Debian 12, so these are its makers' own binary releases.
 need_build_tools() {
     if ! { command -v g++ && command -v cmake; } >/dev/null; then
@@ -53,6 +73,7 @@ need_build_tools() {
         return 1
     fi
     need_packages "${build_packages[@]}"
+    need_arrow
     unpack_from_npm "@duckdb/node-bindings-linux-x64@$duckdb_version-r.2" \
         54e7d80e9a4ff43c1b630bba24b9c5a60720797bc1d7ea3d4aa1644ba090cd54 package/libduckdb.so
     # The last package to hold the header. The C API that it declares is stable, and so is that of later libraries.

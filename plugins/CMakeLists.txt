@@ -1,5 +1,6 @@
 add_subdirectory(api)
 add_subdirectory(transfer)
 add_subdirectory(connectors/embedded)
+add_subdirectory(connectors/hive_files)
 add_subdirectory(connectors/redis)
 add_subdirectory(connectors/warehouse)

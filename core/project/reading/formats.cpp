@@ -1,6 +1,6 @@
 #include "core/project/reading/formats.h"
 
-#include "core/model/column_type.h"
+#include "core/model/hive_type.h"
 #include "core/model/limit.h"
 #include "core/project/reading/monitor_formats.h"
 #include "core/project/reading/rule_formats.h"
@@ -176,7 +176,7 @@ const std::map<std::string_view, Check>& checks() {
         {"channel-name", checkChannelName},
         {"connection",
          [](const Formats& f, const Setting& v) { return passes(f.project.connection(v.text)); }},
-        {"column-type", [](const Formats&, const Setting& v) { return passes(ColumnType::parse(v.text)); }},
+        {"column-type", [](const Formats&, const Setting& v) { return passes(HiveType::parse(v.text)); }},
         {"date", [](const Formats&, const Setting& v) { return passes(parseDate(v.text)); }},
         {"date-range", [](const Formats&, const Setting& v) { return passes(DateRange::parse(v.text)); }},
         {"day-offset", checkDayOffset},

@@ -50,6 +50,10 @@ void checkSources(const Setting& sources, Problems& problems) {
             problems.add(source["header"].line,
                          name + ": without a header, `columns` must list every column in order");
         }
+        if (source["format"].text == "hive-text" && source["columns"].children.empty()) {
+            problems.add(source["format"].line,
+                         name + ": hive-text has no header, so `columns` must list every column in order");
+        }
     }
 }
 

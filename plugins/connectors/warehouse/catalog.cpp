@@ -1,6 +1,7 @@
 #include "plugins/connectors/warehouse/catalog.h"
 
 #include "core/io/fingerprint.h"
+#include "plugins/connectors/warehouse/sources/file_column.h"
 
 namespace penstock {
 namespace {
@@ -51,7 +52,26 @@ Result<void> Catalog::attach(const Script& script) {
             m_failures[name] = attached.error();
         }
     }
+    for (const auto& [name, source] : m_openSources) {
+        if (script.needsEveryTable || script.mentioned.contains(name)) {
+            TRY(prepareSource(name, source, script).within(m_sources.at(name)->table.text()));
+        }
+    }
     return {};
+}
+
+Result<void> Catalog::prepareSource(const TableName& name, const OpenSource& source, const Script& script) {
+    std::vector<std::string> statements;
+    std::ranges::transform(script.statements, std::back_inserter(statements), &Script::Statement::sql);
+    const bool showsFile = std::ranges::any_of(statements, namesFileColumn);
+    if (showsFile != m_showingFile.contains(name)) {
+        TRY(createView(m_sources.at(name)->table, showsFile ? source.selectWithFile : source.files.select,
+                       true));
+        if (m_showingFile.erase(name) == 0) {
+            m_showingFile.insert(name);
+        }
+    }
+    return source.pending ? source.pending->convertFor(statements) : Result<void>();
 }
 
 Result<void> Catalog::attachOne(const TableName& table) {
@@ -63,7 +83,7 @@ Result<void> Catalog::attachOne(const TableName& table) {
         OpenSource opened =
             TRY(openSource(*source->second, places, m_context.zone, m_database, m_context.stop));
         TRY(createView(table, opened.files.select));
-        noteFiles(relation, std::exchange(opened.files, {}));
+        noteFiles(relation, opened.files);
         m_openSources[name] = std::move(opened);
     } else if (auto pinned = TRY(foldersOf(name).pin(name))) {
         TRY(createView(table, pinned->files.select));
@@ -73,11 +93,11 @@ Result<void> Catalog::attachOne(const TableName& table) {
     return {};
 }
 
-Result<void> Catalog::createView(const TableName& table, const std::string& select) {
+Result<void> Catalog::createView(const TableName& table, const std::string& select, bool replaces) {
     TRY(createSchema(table));
     const TableName qualified{table.schema.empty() ? "main" : table.schema, table.name};
-    return m_database.run(
-        fmt::format("CREATE VIEW memory.{} AS {}", standardDialect().quoteTable(qualified), select));
+    return m_database.run(fmt::format("CREATE {}VIEW memory.{} AS {}", replaces ? "OR REPLACE " : "",
+                                      standardDialect().quoteTable(qualified), select));
 }
 
 Result<void> Catalog::overlay(const TableName& table, const std::string& added, const std::string& kept) {

@@ -49,7 +49,9 @@ public:
 private:
     Result<std::vector<TableName>> allTables() const;
     Result<void> attachOne(const TableName& table);
-    Result<void> createView(const TableName& table, const std::string& select);
+    /// Gives an open source the columns and converts the files that a script needs of it.
+    Result<void> prepareSource(const TableName& name, const OpenSource& source, const Script& script);
+    Result<void> createView(const TableName& table, const std::string& select, bool replaces = false);
     bool isAttached(const TableName& name) const;
     /// The attached table or source that a name means under the session's search path.
     Result<std::optional<TableName>> standInFor(const TableName& table, const Script& script);
@@ -66,6 +68,7 @@ private:
     std::map<TableName, Error> m_failures;
     std::set<TableName> m_edited;
     std::set<TableName> m_overlaid;
+    std::set<TableName> m_showingFile;          ///< Sources whose views have the column `_file` for now.
     std::map<std::string, LinkedFiles> m_files; ///< By relation, in lower case.
 };
 

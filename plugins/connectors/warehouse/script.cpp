@@ -3,6 +3,7 @@
 #include "core/data/sql_lexer.h"
 #include "core/model/log.h"
 #include "core/model/text.h"
+#include "plugins/connectors/warehouse/sources/file_column.h"
 
 #include <algorithm>
 #include <map>
@@ -119,7 +120,7 @@ Result<Script> Script::read(std::string_view sql) {
         countMentions(all, counts);
         Tokens tokens = mainClause(all);
         Statement& statement = script.statements.emplace_back(
-            Statement{std::string(text), findTarget(tokens), findView(tokens)});
+            Statement{withFileColumnOnce(text), findTarget(tokens), findView(tokens)});
         // Without an index, which takes a statement of another kind, no INSERT can update a row.
         script.onlyAddsRows &= isAnyOf(tokens.front(), "insert select from");
         script.writes |=

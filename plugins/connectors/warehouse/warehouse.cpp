@@ -44,18 +44,19 @@ public:
     }
 
     Result<std::vector<TypedColumn>> typedColumns(const std::string& relation) override {
-        return withTables("FROM " + relation, [&](const Script& script) -> Result<std::vector<TypedColumn>> {
-            std::vector<TypedColumn> columns;
-            for (const auto& [name, type] : TRY(m_database->describe(script.statements.front().sql))) {
-                columns.push_back({name, type, kindOf(type)});
-            }
-            return columns;
-        });
+        return withTables(
+            "FROM " + relation + " LIMIT 0", [&](const Script& script) -> Result<std::vector<TypedColumn>> {
+                std::vector<TypedColumn> columns;
+                for (const auto& [name, type] : TRY(m_database->describe(script.statements.front().sql))) {
+                    columns.push_back({name, type, kindOf(type)});
+                }
+                return columns;
+            });
     }
 
     Result<std::optional<StoredCounts>> storedCounts(const std::string& relation,
                                                      const std::string& where) override {
-        TRY(m_catalog.attach(TRY(Script::read("FROM " + relation))));
+        TRY(m_catalog.attach(TRY(Script::read("FROM " + relation + " LIMIT 0"))));
         const LinkedFiles* files = m_catalog.filesOf(relation);
         return files != nullptr ? footerCounts(*files, where, *m_database) : std::nullopt;
     }

@@ -89,8 +89,11 @@ TEST_F(SourceFiles, SaysWhatItCannotFindOrRead) {
     EXPECT_EQ(show("drop/*.csv"), "no file matches drop/*.csv");
     EXPECT_EQ(show("done"), "no file matches done");
     EXPECT_EQ(show("in"), "in/a.csv and in/b.jsonl are of different formats; narrow `path` to one of them");
-    EXPECT_EQ(show("c.xlsx"), "the name of c.xlsx does not tell its format; set `format` to csv, jsonl or "
-                              "parquet, or narrow `path` to leave it out");
+    EXPECT_EQ(show("c.xlsx"), "the name of c.xlsx does not tell its format; set `format` to csv, jsonl, "
+                              "parquet, orc or hive-text, or narrow `path` to leave it out");
+    EXPECT_EQ(show("in/a.csv", "escape: x"), "`escape` applies only to hive-text files");
+    EXPECT_EQ(show("in/a.csv", "columns: {a: array<int>}"),
+              "column \"a\": CSV and JSON Lines have no type array<int>; use json or string");
     EXPECT_EQ(show("in/b.jsonl", "header: true"), "`header` applies only to CSV files");
     EXPECT_EQ(show("delta"),
               "delta is a Delta Lake or Hudi table, whose files also hold deleted rows; export it first");

@@ -23,7 +23,12 @@ Result<OpenSource> SourceFixture::open(const std::string& pattern, const std::st
 
 std::string SourceFixture::show(const std::string& pattern, const std::string& settings) {
     const auto source = open(pattern, settings);
-    return source ? showQuery(source->files.select) : source.error().message;
+    if (!source) {
+        return source.error().message;
+    }
+    const std::string& select = source->files.select;
+    const auto converted = source->pending ? source->pending->convertFor({&select, 1}) : Result<void>();
+    return converted ? showQuery(select) : converted.error().message;
 }
 
 std::string SourceFixture::showQuery(const std::string& select) {

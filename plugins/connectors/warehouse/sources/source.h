@@ -2,6 +2,7 @@
 
 #include "plugins/api/connection.h"
 #include "plugins/connectors/warehouse/duck/database.h"
+#include "plugins/connectors/warehouse/sources/hive/pending_files.h"
 #include "plugins/connectors/warehouse/tables/partitions.h"
 
 namespace penstock {
@@ -10,6 +11,9 @@ namespace penstock {
 struct OpenSource {
     /// Gives its rows for as long as the link folder and the database last. Text files have no links.
     LinkedFiles files;
+    std::string selectWithFile; ///< The same rows with the column `_file`, which `files` may have too.
+    /// If set, it must be shown every statement before that reads the rows.
+    std::shared_ptr<PendingFiles> pending;
     std::string version; ///< Equal for equal files and settings.
     /// Files that are read in place, each with its `fileIdentity`: the rows hold still only while these
     /// do.
@@ -23,9 +27,9 @@ struct SourcePlaces {
         linkFolder; ///< For this source alone, with a plain path, on the cache's disk. It does not exist yet.
 };
 
-/// Finds a source's files, and reads text ones whole, so that a bad line is reported here with its file and
-/// number. No value changes on its way from the file: a column has its declared type, or else one that keeps
-/// all its values.
+/// Finds a source's files, and converts those that are neither Parquet nor left pending, so that a bad line
+/// is reported here with its file and number. No value changes on its way from the file: a column has its
+/// declared type, or else one that keeps all its values. `database` must outlive the result.
 Result<OpenSource> openSource(const Source& source, const SourcePlaces& places, const TimeZone& zone,
                               DuckDatabase& database, const std::stop_token& stop);
 

@@ -1,6 +1,7 @@
 #include "plugins/connectors/warehouse/sources/source_files.h"
 
 #include "core/io/fingerprint.h"
+#include "core/model/log.h"
 #include "core/model/text.h"
 #include "plugins/connectors/warehouse/sources/values/type_inference.h"
 
@@ -136,8 +137,10 @@ public:
         }
         // `**` can match both a folder and what is in it.
         if (m_seen.insert(path).second) {
+            // The identity comes first, so that a later write cannot be missed by both it and the time.
             std::string identity = TRY(fileIdentity(path));
-            m_files.push_back({path, nameOf(path), std::move(identity), partitionOf(folders)});
+            m_files.push_back({path, nameOf(path), std::move(identity), partitionOf(folders),
+                               fs::file_size(path), fs::last_write_time(path)});
         }
         return {};
     }
@@ -175,21 +178,15 @@ private:
     std::vector<SourceFile> m_files;
 };
 
-Result<SourceFormat> formatOf(const SourceFile& file) {
-    const std::string extension = file.extension();
-    if (extension == "csv" || extension == "tsv" || extension == "txt") {
-        return SourceFormat::Csv;
+// Hadoop, Flume, WinSCP, browsers and others write under these endings, and rename the file once it is whole.
+bool isUnfinished(const SourceFile& file, std::string_view pattern) {
+    constexpr std::array endings{"._COPYING_", ".crdownload", ".filepart", ".part", ".partial", ".tmp"};
+    const std::string ending = file.path.extension();
+    const bool isPassedOver = std::ranges::contains(endings, ending) && !pattern.ends_with(ending);
+    if (isPassedOver) {
+        log::warning("{} is passed over, since its name says that it is still being written", file.name);
     }
-    if (extension == "jsonl" || extension == "ndjson" || extension == "json") {
-        return SourceFormat::Jsonl;
-    }
-    if (extension == "parquet" && !file.isGzip()) {
-        return SourceFormat::Parquet;
-    }
-    return invalid(
-        "the name of {} does not tell its format; set `format` to csv, jsonl or parquet, or narrow "
-        "`path` to leave it out",
-        file.name);
+    return isPassedOver;
 }
 
 Result<void> respellPartition(std::span<SourceFile> files, std::size_t index, DeclaredValue declared) {
@@ -215,18 +212,29 @@ Result<void> respellPartition(std::span<SourceFile> files, std::size_t index, De
 
 } // namespace
 
-bool SourceFile::isGzip() const {
-    return equalsIgnoringCase(path.extension().native(), ".gz");
+Codec SourceFile::codec() const {
+    using enum Codec;
+    static const std::map<std::string, Codec> byExtension{
+        {".gz", Gzip},       {".deflate", Deflate}, {".bz2", Bzip2}, {".zst", Zstd},
+        {".snappy", Snappy}, {".lz4", Lz4},         {".lzo", Lzo},   {".lzo_deflate", Lzo}};
+    const auto found = byExtension.find(toLower(path.extension().native()));
+    return found != byExtension.end() ? found->second : None;
 }
 
 std::string SourceFile::extension() const {
-    const std::string dotted = (isGzip() ? path.stem() : path).extension();
+    const std::string dotted = (codec() != Codec::None ? path.stem() : path).extension();
     return toLower(dotted.empty() ? dotted : dotted.substr(1));
+}
+
+PartitionFile SourceFile::storedIn(Path parquet) const {
+    PartitionFile stored{std::move(parquet), partition, name};
+    stored.partition.push_back({fileNumberName, std::to_string(number)});
+    return stored;
 }
 
 Result<void> SourceFile::requireUnchanged() const {
     if (const auto now = fileIdentity(path); !now || *now != identity) {
-        return fail("{} changed while it was being read", name);
+        return fitForAlerts(fail("{} changed while it was being read", name));
     }
     return {};
 }
@@ -258,21 +266,11 @@ Result<std::vector<SourceFile>> findSourceFiles(const std::string& pattern, cons
         }
     }
     std::vector<SourceFile> files = finder.takeFiles();
+    std::erase_if(files, [&](const SourceFile& file) { return isUnfinished(file, pattern); });
     if (files.empty()) {
         return fitForAlerts(fail("no file matches {}", printable(pattern)));
     }
     return files;
-}
-
-Result<SourceFormat> formatOf(std::span<const SourceFile> files) {
-    const SourceFormat format = TRY(formatOf(files.front()));
-    for (const SourceFile& file : files) {
-        if (TRY(formatOf(file)) != format) {
-            return invalid("{} and {} are of different formats; narrow `path` to one of them",
-                           files.front().name, file.name);
-        }
-    }
-    return format;
 }
 
 Result<std::vector<DuckColumn>> typePartitions(std::span<SourceFile> files, const SourceSettings& settings) {
@@ -282,6 +280,11 @@ Result<std::vector<DuckColumn>> typePartitions(std::span<SourceFile> files, cons
     }
     std::vector<DuckColumn> columns = TRY(partitionColumnsOf(named));
     for (std::size_t i = 0; i < columns.size(); ++i) {
+        if (settings.declaredNested(columns[i].name) != nullptr) {
+            return fitForAlerts(
+                invalid("column {} comes from the names of folders, and so cannot be nested or binary",
+                        excerpt(columns[i].name)));
+        }
         if (const auto declared = settings.declared(columns[i].name)) {
             TRY(respellPartition(files, i, *declared));
             columns[i].type = declared->type.name();

@@ -4,6 +4,8 @@
 #include "core/model/json.h"
 #include "core/model/text.h"
 
+#include <algorithm>
+#include <set>
 #include <unordered_set>
 
 namespace penstock {
@@ -20,8 +22,32 @@ std::optional<Choice> choiceOf(const Setting& setting,
     return std::nullopt;
 }
 
+std::optional<char> characterOf(const Setting& setting) {
+    return setting.text.empty() ? std::nullopt : std::optional(setting.text.front());
+}
+
+Arrival arrivalOf(const Setting& settings) {
+    using enum Arrival::Pick;
+    constexpr int settlesOfPatience = 20;
+    const Duration settle = settings["settle"].duration().value_or(Duration());
+    return {choiceOf<Arrival::Pick>(settings["pick"], {{"newest", Newest}, {"last", Last}}).value_or(All),
+            settle, std::max<Duration>(settle * settlesOfPatience, std::chrono::minutes(1))};
+}
+
+Result<void> requireDistinctMarks(const SourceSettings& settings) {
+    std::string marks = settings.hiveDelimiters().substr(0, 3);
+    marks.append(settings.escape ? 1 : 0, settings.escape.value_or('\0'));
+    if (std::set(std::from_range, marks).size() < marks.size()) {
+        return fitForAlerts(
+            invalid("`delimiter`, `item_delimiter`, `key_delimiter` and `escape` must all differ"));
+    }
+    return {};
+}
+
 std::string fingerprintOf(Setting settings, const TimeZone& zone) {
-    std::erase_if(settings.children, [](const Setting& entry) { return entry.key == "path"; });
+    std::erase_if(settings.children, [](const Setting& entry) {
+        return std::ranges::contains(std::array{"path", "pick", "settle", "file_column"}, entry.key);
+    });
     return fingerprint(toText(toJson(settings)) + zone.name());
 }
 
@@ -29,11 +55,12 @@ std::string fingerprintOf(Setting settings, const TimeZone& zone) {
 
 Result<SourceSettings> SourceSettings::parse(const Setting& settings, const TimeZone& zone) {
     SourceSettings parsed;
+    using enum SourceFormat;
     parsed.format = choiceOf<SourceFormat>(
         settings["format"],
-        {{"csv", SourceFormat::Csv}, {"jsonl", SourceFormat::Jsonl}, {"parquet", SourceFormat::Parquet}});
+        {{"csv", Csv}, {"jsonl", Jsonl}, {"hive-text", HiveText}, {"parquet", Parquet}, {"orc", Orc}});
     for (const Setting& column : settings["columns"].children) {
-        if (!parsed.declaredTypes.emplace(toLower(column.key), TRY(ColumnType::parse(column.text))).second) {
+        if (!parsed.declaredTypes.emplace(toLower(column.key), TRY(HiveType::parse(column.text))).second) {
             return invalid("`columns` has {} twice; SQL ignores case", excerpt(column.key));
         }
         parsed.declaredNames.push_back(column.key);
@@ -45,21 +72,54 @@ Result<SourceSettings> SourceSettings::parse(const Setting& settings, const Time
     parsed.notation.decimal = choiceOf<DecimalMark>(settings["decimal"], {{"point", DecimalMark::Point},
                                                                           {"comma", DecimalMark::Comma}})
                                   .value_or(DecimalMark::Unstated);
-    if (const std::string& delimiter = settings["delimiter"].text; !delimiter.empty()) {
-        parsed.delimiter = delimiter.front();
+    parsed.delimiter = characterOf(settings["delimiter"]);
+    parsed.itemDelimiter = characterOf(settings["item_delimiter"]);
+    parsed.keyDelimiter = characterOf(settings["key_delimiter"]);
+    parsed.escape = characterOf(settings["escape"]);
+    if (parsed.itemDelimiter || parsed.keyDelimiter || parsed.escape) {
+        TRY(requireDistinctMarks(parsed));
     }
     parsed.header = settings["header"].boolean();
     parsed.skip = settings["skip"].integer();
     parsed.nulls = settings["nulls"].texts();
     parsed.zone = zone;
+    parsed.arrival = arrivalOf(settings);
+    parsed.hasFileColumn = settings["file_column"].boolean().value_or(false);
     parsed.fingerprint = fingerprintOf(settings, zone);
     return parsed;
 }
 
 std::optional<DeclaredValue> SourceSettings::declared(std::string_view column) const {
     const auto found = declaredTypes.find(toLower(column));
-    return found != declaredTypes.end() ? std::optional(DeclaredValue{found->second, notation, zone})
-                                        : std::nullopt;
+    if (found == declaredTypes.end() || found->second.kind != HiveType::Kind::Plain) {
+        return std::nullopt;
+    }
+    return DeclaredValue{found->second.plain, notation, zone};
+}
+
+const HiveType* SourceSettings::declaredNested(std::string_view column) const {
+    const auto found = declaredTypes.find(toLower(column));
+    return found != declaredTypes.end() && found->second.kind != HiveType::Kind::Plain ? &found->second
+                                                                                       : nullptr;
+}
+
+std::vector<std::string> SourceSettings::storedNames(const Partition& partition) const {
+    std::vector<std::string> names = declaredNames;
+    for (const PartitionPart& part : partition) {
+        std::erase_if(names, [&](const std::string& name) { return equalsIgnoringCase(name, part.column); });
+    }
+    return names;
+}
+
+std::string SourceSettings::hiveDelimiters() const {
+    return {delimiter.value_or('\1'),
+            itemDelimiter.value_or('\2'),
+            keyDelimiter.value_or('\3'),
+            '\4',
+            '\5',
+            '\6',
+            '\7',
+            '\10'};
 }
 
 Result<void> SourceSettings::requireDeclared(std::span<const std::string> columns,
@@ -78,17 +138,37 @@ Result<void> SourceSettings::requireDeclared(std::span<const std::string> column
 }
 
 Result<void> checkSettingsApply(const Setting& settings, SourceFormat format) {
-    for (const char* name : {"delimiter", "header", "decimal"}) {
-        if (settings[name] && format != SourceFormat::Csv) {
-            return invalid("`{}` applies only to CSV files", name);
+    using enum SourceFormat;
+    struct Scope {
+        std::vector<const char*> names;
+        bool applies;
+        const char* files;
+    };
+    for (const auto& [names, applies, files] :
+         {Scope{{"header", "decimal"}, format == Csv, "CSV"},
+          Scope{{"delimiter"}, format == Csv || format == HiveText, "CSV and hive-text"},
+          Scope{{"item_delimiter", "key_delimiter", "escape"}, format == HiveText, "hive-text"},
+          Scope{{"encoding", "skip", "nulls"}, !isColumnar(format), "text"}}) {
+        for (const char* name : names) {
+            if (settings[name] && !applies) {
+                return fitForAlerts(invalid("`{}` applies only to {} files", name, files));
+            }
         }
     }
-    for (const char* name : {"encoding", "skip", "nulls"}) {
-        if (settings[name] && format == SourceFormat::Parquet) {
-            return invalid("`{}` does not apply to Parquet files", name);
+    for (const Setting& column : settings["columns"].children) {
+        if ((format == Csv || format == Jsonl) && !ColumnType::parse(column.text)) {
+            return fitForAlerts(invalid("column {}: CSV and JSON Lines have no type {}; use json or string",
+                                        excerpt(column.key), column.text));
         }
     }
     return {};
+}
+
+Failure unknownColumns(std::string_view path) {
+    return fitForAlerts(
+        fail("{} is empty, so its columns are not known; list them in `columns` to read it as a table "
+             "without rows",
+             path));
 }
 
 } // namespace penstock

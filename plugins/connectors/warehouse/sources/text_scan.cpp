@@ -1,7 +1,8 @@
 #include "core/data/dialect.h"
 #include "core/model/log.h"
 #include "core/model/text.h"
-#include "plugins/connectors/warehouse/sources/cache/text_cache.h"
+#include "plugins/connectors/warehouse/sources/cache/source_cache.h"
+#include "plugins/connectors/warehouse/sources/cache/text_converter.h"
 #include "plugins/connectors/warehouse/sources/folder_values.h"
 #include "plugins/connectors/warehouse/sources/reading/text_block.h"
 #include "plugins/connectors/warehouse/sources/values/plain_function.h"
@@ -11,6 +12,23 @@
 
 namespace penstock {
 namespace {
+
+struct CachedText {
+    Path folder; ///< Holds the parts.
+    FileProfile profile;
+    bool isFresh = false;
+};
+
+Result<CachedText> cachedText(const SourceFile& file, SourceCache& cache, TextConverter& converter) {
+    constexpr const char* profileName = "profile.json";
+    const auto [folder, isFresh] = TRY(cache.get(file, [&](const Path& draft) -> Result<void> {
+        return writeFile(draft / profileName, TRY(converter.convert(file, draft)).toText());
+    }));
+    auto text = readFile(folder / profileName);
+    TRY(file.requireUnchanged());
+    FileProfile profile = TRY(FileProfile::fromText(TRY(std::move(text))));
+    return CachedText{folder, std::move(profile), isFresh};
+}
 
 // A source's converted files, with their columns matched by name.
 struct TextTable {
@@ -45,7 +63,7 @@ struct TextTable {
                         grouped(mostTextColumns));
         }
         for (std::size_t i = 0; i < cached.profile.parts.size(); ++i) {
-            parts.push_back({cached.folder / partName(i), file.partition, file.name});
+            parts.push_back(file.storedIn(cached.folder / partName(i)));
             for (const auto& [name, position] : ownPositions) {
                 if (position < cached.profile.parts[i].columnCount) {
                     holders[name].push_back(parts.back());
@@ -64,29 +82,6 @@ private:
 
 bool isPartitionColumn(const FoundSource& source, std::string_view name) {
     return findColumn(source.partitionColumns, name) != nullptr;
-}
-
-Result<std::string> typedValue(const ColumnProfile& column, const FoundSource& source, bool isFresh,
-                               DuckDatabase& database) {
-    const auto declared = source.settings.declared(column.name);
-    const ColumnType type = declared ? declared->type : inferType(column.shape);
-    std::string text = storedValue(column);
-    if (type.kind == ColumnType::Kind::String) {
-        if (const auto note = isFresh && !declared ? whyText(column) : std::nullopt) {
-            log::warning("{}", *note);
-        }
-        return text;
-    }
-    // The cast to a double is the one that can be trusted with an exponent.
-    const bool isCastable = !column.shape.has(ValueShape::Irregular) &&
-                            (type.kind == ColumnType::Kind::Double ||
-                             !column.shape.has(ValueShape::Exponent | ValueShape::MaybeCode));
-    if (isCastable || type.kind == ColumnType::Kind::Json) {
-        return fmt::format("CAST({} AS {})", text, type.name());
-    }
-    Notation notation = source.settings.notation;
-    notation.dates = TRY(dateOrderOf(column, notation.dates));
-    return checkedCast(database, text, type, notation, column.name);
 }
 
 Result<void> checkOwnColumns(const TextTable& table, const FoundSource& source, const SourcePlaces& places,
@@ -112,9 +107,7 @@ Result<std::vector<std::string>> columnsOfNothing(const FoundSource& source) {
         }
     }
     if (items.empty()) {
-        return fail("{} is empty, so its columns are not known; list them in `columns` to read it as a table "
-                    "without rows",
-                    source.name);
+        return unknownColumns(source.name);
     }
     return items;
 }
@@ -148,12 +141,37 @@ Result<std::vector<std::string>> typedColumns(TextTable& table, const FoundSourc
 
 } // namespace
 
+Result<std::string> typedValue(const ColumnProfile& column, const FoundSource& source, bool isFresh,
+                               DuckDatabase& database) {
+    const auto declared = source.settings.declared(column.name);
+    const ColumnType type = declared ? declared->type : inferType(column.shape);
+    std::string text = storedValue(column);
+    if (type.kind == ColumnType::Kind::String) {
+        if (const auto note = isFresh && !declared ? whyText(column) : std::nullopt) {
+            log::warning("{}", *note);
+        }
+        return text;
+    }
+    // The cast to a double is the one that can be trusted with an exponent.
+    const bool isCastable = !column.shape.has(ValueShape::Irregular) &&
+                            (type.kind == ColumnType::Kind::Double ||
+                             !column.shape.has(ValueShape::Exponent | ValueShape::MaybeCode));
+    if (isCastable || type.kind == ColumnType::Kind::Json) {
+        return fmt::format("CAST({} AS {})", text, type.name());
+    }
+    Notation notation = source.settings.notation;
+    notation.dates = TRY(dateOrderOf(column, notation.dates));
+    return checkedCast(database, text, type, notation, column.name);
+}
+
 Result<std::string> scanText(const FoundSource& source, const SourcePlaces& places, DuckDatabase& database,
                              const std::stop_token& stop) {
-    TextCache cache(places.cacheFolder, source.format, source.settings, database, stop);
+    SourceCache cache(places.cacheFolder, source.settings.fingerprint, stop);
+    TextConverter converter =
+        TRY(TextConverter::open(source.format, source.settings, places.linkFolder, database, stop));
     TextTable table;
     for (const SourceFile& file : source.files) {
-        TRY(table.add(file, TRY(cache.get(file))));
+        TRY(table.add(file, TRY(cachedText(file, cache, converter))));
     }
     TRY(checkOwnColumns(table, source, places, database));
     std::vector<std::string> items =
@@ -164,8 +182,9 @@ Result<std::string> scanText(const FoundSource& source, const SourcePlaces& plac
     if (items.empty()) {
         return fail("{} has no columns", source.name);
     }
-    auto scan = linkForScan({table.parts, source.partitionColumns, table.isUniform},
-                            places.linkFolder / "scan", database);
+    items.emplace_back(fileNumberName);
+    auto scan = linkForScan({table.parts, source.placeColumns(), table.isUniform}, places.linkFolder / "scan",
+                            database);
     // Another process drops an entry once its file has changed.
     for (const SourceFile& file : source.files) {
         TRY(file.requireUnchanged());

@@ -64,16 +64,16 @@ Result<MergedFiles> MergedFiles::of(std::vector<StoredFile> files, Options optio
     MergedFiles merged;
     merged.m_files = std::move(files);
     merged.m_options = std::move(options);
-    TRY(merged.describeUnknown(folder, database));
+    TRY(describe(merged.m_files, folder, database));
     TRY(merged.measureDisputed(folder, database));
     TRY(merged.mergeColumns());
     return merged;
 }
 
-Result<void> MergedFiles::describeUnknown(const Path& folder, DuckDatabase& database) {
+Result<void> MergedFiles::describe(std::span<StoredFile> files, const Path& folder, DuckDatabase& database) {
     std::map<std::string, StoredFile*> byLink;
     std::vector<std::string> links;
-    for (StoredFile& stored : m_files) {
+    for (StoredFile& stored : files) {
         if (stored.columns.empty()) {
             const Path link = TRY(linkTo(stored.file, folder, database));
             byLink[link] = &stored;

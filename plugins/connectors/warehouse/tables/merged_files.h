@@ -26,6 +26,9 @@ public:
     static Result<MergedFiles> of(std::vector<StoredFile> files, Options options, const Path& folder,
                                   DuckDatabase& database);
 
+    /// Finds the columns of the files whose columns are not known, from their footers.
+    static Result<void> describe(std::span<StoredFile> files, const Path& folder, DuckDatabase& database);
+
     const std::vector<StoredFile>& files() const { return m_files; }
     /// In order of first appearance, then the partition columns.
     std::vector<std::string> columnNames() const;
@@ -35,7 +38,6 @@ public:
                              DuckDatabase& database) const;
 
 private:
-    Result<void> describeUnknown(const Path& folder, DuckDatabase& database);
     Result<void> measureDisputed(const Path& folder, DuckDatabase& database);
     Result<void> mergeColumns();
     bool isPartitionColumn(std::string_view name) const;

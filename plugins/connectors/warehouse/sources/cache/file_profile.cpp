@@ -45,8 +45,7 @@ Result<FileProfile> FileProfile::fromText(std::string_view text) {
             profile.columns.push_back(columnFromJson(column));
         }
         for (const Json& part : json.at("parts").as_array()) {
-            profile.parts.push_back(
-                {part.at("columns").to_number<std::size_t>(), part.at("bytes").to_number<std::uintmax_t>()});
+            profile.parts.push_back({part.at("columns").to_number<std::size_t>()});
         }
         profile.hasSemicolons = json.at("semicolons").as_bool();
         return profile;
@@ -60,7 +59,7 @@ std::string FileProfile::toText() const {
     }
     JsonArray partList;
     for (const Part& part : parts) {
-        partList.push_back(JsonObject{{"columns", part.columnCount}, {"bytes", part.bytes}});
+        partList.push_back(JsonObject{{"columns", part.columnCount}});
     }
     return penstock::toText(JsonObject{
         {"columns", std::move(columnList)}, {"parts", std::move(partList)}, {"semicolons", hasSemicolons}});

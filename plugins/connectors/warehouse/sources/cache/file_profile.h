@@ -10,7 +10,6 @@ struct FileProfile {
     /// A Parquet file with some of the rows.
     struct Part {
         std::size_t columnCount = 0; ///< It has this many of the first columns.
-        std::uintmax_t bytes = 0;
     };
 
     std::vector<ColumnProfile> columns;

@@ -2,6 +2,7 @@
 
 #include "core/model/text.h"
 #include "plugins/connectors/warehouse/sources/reading/csv_reader.h"
+#include "plugins/connectors/warehouse/sources/reading/hive_text_reader.h"
 #include "plugins/connectors/warehouse/sources/reading/jsonl_reader.h"
 
 #include <algorithm>
@@ -45,7 +46,10 @@ Result<std::vector<ColumnProfile>> profileBlock(const TextBlock& block, const So
     for (const TextColumn& column : block.columns) {
         ColumnProfile& profile = profiles.emplace_back(ColumnProfile{column.name, column.isUnnamed});
         const auto declared = settings.declared(column.name);
-        if (!declared) {
+        if (settings.declaredNested(column.name) != nullptr) {
+            // The reader has checked it. Counted as full, it is stored as a column of its own.
+            profile.values = std::ssize(block.lines);
+        } else if (!declared) {
             profileInferred(block, column, settings.notation.decimal, profile);
         } else if (const auto row = profileDeclared(block, column, *declared, goodRows, profile);
                    row < goodRows) {
@@ -117,10 +121,21 @@ TextConverter::TextConverter(SourceFormat format, const SourceSettings& settings
       m_stop(std::move(stop)),
       m_writers(threads) {}
 
+Result<TextConverter> TextConverter::open(SourceFormat format, const SourceSettings& settings,
+                                          Path scratchFolder, DuckDatabase& database, std::stop_token stop) {
+    // One thread reads at a time, and keeps about this many busy.
+    constexpr std::int64_t mostThreads = 8;
+    const auto setting = TRY(database.readAll("SELECT current_setting('threads')"));
+    const std::int64_t threads = parseNumber(setting.front().front().value_or("")).value_or(1);
+    return TextConverter(format, settings, std::move(scratchFolder),
+                         std::clamp<std::int64_t>(threads, 1, mostThreads), std::move(stop));
+}
+
 Result<FileProfile> TextConverter::convert(const SourceFile& file, const Path& folder) {
     TextInput input = TRY(TextInput::open(file, m_settings.encoding, m_stop));
-    auto reader = TRY(m_format == SourceFormat::Csv ? openCsv(std::move(input), file, m_settings)
-                                                    : openJsonl(std::move(input), m_settings));
+    auto reader = TRY(m_format == SourceFormat::Csv     ? openCsv(std::move(input), file, m_settings)
+                      : m_format == SourceFormat::Jsonl ? openJsonl(std::move(input), m_settings)
+                                                        : openHiveText(std::move(input), file, m_settings));
     Job job{file, folder, std::move(reader)};
     work(job, 0);
     FileProfile profile;
@@ -165,7 +180,7 @@ Result<FileProfile> TextConverter::store(const Job& job, const TextBlock& block,
     }
     const Path part = job.folder / partName(index);
     TRY(writer->write(block, profile.columns, part));
-    profile.parts.push_back({block.columns.size(), std::filesystem::file_size(part)});
+    profile.parts.push_back({block.columns.size()});
     return profile;
 }
 

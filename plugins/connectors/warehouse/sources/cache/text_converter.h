@@ -7,12 +7,13 @@
 namespace penstock {
 
 /// Reads text files whole, checks their declared columns, profiles the others, and writes their text as
-/// Parquet. Memory grows with `threads`, and not with the file.
+/// Parquet. Memory grows with the threads, and not with the file.
 class TextConverter {
 public:
-    /// `settings` must outlive the converter. `scratchFolder` must too, and have a plain path.
-    TextConverter(SourceFormat format, const SourceSettings& settings, Path scratchFolder,
-                  std::size_t threads, std::stop_token stop);
+    /// `settings` must outlive the converter. `scratchFolder` must too, and have a plain path. It takes its
+    /// number of threads from `database`.
+    static Result<TextConverter> open(SourceFormat format, const SourceSettings& settings, Path scratchFolder,
+                                      DuckDatabase& database, std::stop_token stop);
 
     /// Writes the parts into `folder`, which must have a plain path. Of several mistakes, the same one is
     /// reported every time.
@@ -20,6 +21,9 @@ public:
 
 private:
     struct Job;
+
+    TextConverter(SourceFormat format, const SourceSettings& settings, Path scratchFolder,
+                  std::size_t threads, std::stop_token stop);
 
     /// Reads and writes blocks until none is left. Each worker starts the next once it sees work for it.
     void work(Job& job, std::size_t worker);

@@ -12,7 +12,7 @@ class ByteInput {
 public:
     virtual ~ByteInput() = default;
 
-    /// A file's bytes, unpacked if its name ends in `.gz`. `file` must outlive the stream.
+    /// A file's bytes, unpacked if its name ends in a codec's. `file` must outlive the stream.
     static Result<std::unique_ptr<ByteInput>> open(const SourceFile& file);
 
     /// Fills some of `buffer` and says how much: 0 only at the end. A stream that was cut short fails

@@ -188,21 +188,12 @@ private:
     std::int64_t m_emptyLines = 0; ///< Since the last row of a file with one column.
 };
 
-// The declared columns that the file's folders do not give.
-std::vector<std::string> namesWithoutHeader(const SourceFile& file, const SourceSettings& settings) {
-    std::vector<std::string> names = settings.declaredNames;
-    for (const PartitionPart& part : file.partition) {
-        std::erase_if(names, [&](const std::string& name) { return equalsIgnoringCase(name, part.column); });
-    }
-    return names;
-}
-
 } // namespace
 
 Result<std::unique_ptr<TextReader>> openCsv(TextInput input, const SourceFile& file,
                                             const SourceSettings& settings) {
     const bool hasHeader = settings.header.value_or(true);
-    const auto names = hasHeader ? std::vector<std::string>() : namesWithoutHeader(file, settings);
+    const auto names = hasHeader ? std::vector<std::string>() : settings.storedNames(file.partition);
     const CsvLayout layout =
         TRY(findCsvLayout(input, file, settings, hasHeader ? std::nullopt : std::optional(names.size())));
     auto reader = std::make_unique<CsvReader>(std::move(input), layout, settings);

@@ -11,6 +11,8 @@ constexpr std::size_t mostTextColumns = 10'000;
 
 /// Where a value is in its block's text.
 struct TextCell {
+    static constexpr std::size_t largestSize = (1 << 28) - 1;
+
     std::uint32_t offset;
     std::uint32_t size : 28;
     ValueSyntax syntax : 4;

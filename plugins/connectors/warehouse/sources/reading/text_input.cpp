@@ -102,18 +102,26 @@ Result<void> TextInput::extend() {
     return {};
 }
 
-Result<void> TextInput::skipLines(std::int64_t count) {
-    while (m_line <= count) {
+Result<std::optional<std::string_view>> TextInput::takeLine() {
+    for (;;) {
         const std::string_view text = window();
-        const auto end = text.find_first_of("\r\n");
-        if (!m_isLast && (end == std::string_view::npos || end + 1 == text.size())) {
+        const std::size_t end =
+            std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin();
+        if (!m_isLast && end + 1 >= text.size()) {
             TRY(extend());
-        } else if (end == std::string_view::npos) {
-            consume(text.size(), 0);
-            break;
+        } else if (end == text.size()) {
+            consume(end, 0);
+            return text.empty() ? std::nullopt : std::optional(text);
         } else {
             consume(end + (text.substr(end, 2) == "\r\n" ? 2 : 1), 1);
+            return text.substr(0, end);
         }
+    }
+}
+
+Result<void> TextInput::skipLines(std::int64_t count) {
+    for (bool hasMore = true; hasMore && m_line <= count;) {
+        hasMore = TRY(takeLine()).has_value();
     }
     return {};
 }

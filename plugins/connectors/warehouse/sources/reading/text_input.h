@@ -33,6 +33,9 @@ public:
 
     /// Reads on, for a window that holds only part of a row. Fails if that is already too long.
     Result<void> extend();
+    /// Moves past a line and gives it, without its LF, CRLF or CR, or nothing at the end of the file. It is
+    /// valid until `extend`.
+    Result<std::optional<std::string_view>> takeLine();
     /// Moves past the file's first `count` lines, whatever they hold.
     Result<void> skipLines(std::int64_t count);
 

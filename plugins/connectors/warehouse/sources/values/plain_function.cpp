@@ -46,13 +46,7 @@ Result<void> respell(duckdb_data_chunk input, duckdb_vector output) {
             duckdb_validity_set_row_invalid(duckdb_vector_get_validity(output), row);
             continue;
         }
-        const std::string_view text = textAt(input, Value, row);
-        const auto shape = declared.fit(text);
-        if (!shape) {
-            return fail("{}", declared.misfit(text));
-        }
-        TRY(checkDateOrder(*shape, declared.notation.dates, text));
-        const std::string plain = declared.plainText(text);
+        const std::string plain = TRY(checkedText(textAt(input, Value, row), declared));
         duckdb_vector_assign_string_element_len(output, row, plain.data(), plain.size());
     }
     return {};
@@ -92,6 +86,15 @@ Result<void> addFunction(DuckDatabase& database) {
 }
 
 } // namespace
+
+Result<std::string> checkedText(std::string_view text, const DeclaredValue& declared) {
+    const auto shape = declared.fit(text);
+    if (!shape) {
+        return fail("{}", declared.misfit(text));
+    }
+    TRY(checkDateOrder(*shape, declared.notation.dates, text));
+    return declared.plainText(text);
+}
 
 Result<std::string> checkedCast(DuckDatabase& database, std::string_view value, const ColumnType& type,
                                 const Notation& notation, std::string_view label) {

@@ -1,9 +1,7 @@
-#include "plugins/connectors/warehouse/sources/cache/text_cache.h"
+#include "plugins/connectors/warehouse/sources/cache/source_cache.h"
 
 #include "core/io/fingerprint.h"
-#include "core/model/text.h"
 
-#include <algorithm>
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -12,28 +10,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Raise it with any change to how text is read, profiled or stored.
-constexpr int cacheFormat = 3;
+// Raise it with any change to how files are read, profiled or stored.
+constexpr int cacheFormat = 4;
 constexpr auto longestUnused = std::chrono::days(30);
-// One thread reads at a time, and keeps about this many busy.
-constexpr std::int64_t mostThreads = 8;
 
 // The file's identity, a line break, and its path.
 constexpr const char* originName = "origin";
-constexpr const char* profileName = "profile.json";
+constexpr const char* sizesName = "sizes";
 
-// Entries are not flushed to disk, so a power cut can leave one with files that are empty or short.
-std::optional<FileProfile> readEntry(const Path& entry) {
-    ::utimensat(AT_FDCWD, entry.c_str(), nullptr, 0);
-    const auto text = readFile(entry / profileName);
-    auto profile = text ? FileProfile::fromText(*text) : Failure(text.error());
-    for (std::size_t i = 0; profile && i < profile->parts.size(); ++i) {
-        std::error_code ignored;
-        if (fs::file_size(entry / partName(i), ignored) != profile->parts[i].bytes) {
-            return std::nullopt;
+std::string sizesIn(const Path& entry) {
+    std::string sizes;
+    for (const auto& file : listFolder(entry).value_or({})) {
+        if (std::error_code ignored; file.path().filename() != sizesName) {
+            sizes += fmt::format("{} {}\n", file.path().filename().native(), file.file_size(ignored));
         }
     }
-    return profile ? std::optional(std::move(*profile)) : std::nullopt;
+    return sizes;
+}
+
+// Entries are not flushed to disk, so a power cut can leave one with files that are empty or short.
+bool useIfWhole(const Path& entry) {
+    ::utimensat(AT_FDCWD, entry.c_str(), nullptr, 0);
+    const auto sizes = readFile(entry / sizesName);
+    return sizes && !sizes->empty() && *sizes == sizesIn(entry);
 }
 
 bool isOfUse(const Path& entry) {
@@ -50,35 +49,27 @@ bool isOfUse(const Path& entry) {
 
 } // namespace
 
-TextCache::TextCache(Path folder, SourceFormat format, const SourceSettings& settings, DuckDatabase& database,
-                     std::stop_token stop)
-    : m_folder(std::move(folder)),
-      m_format(format),
-      m_settings(settings),
-      m_database(database),
-      m_stop(std::move(stop)) {}
-
-Result<CachedText> TextCache::get(const SourceFile& file) {
+Result<SourceCache::Entry> SourceCache::get(const SourceFile& file, const Make& make) {
     const std::string key =
-        fingerprint(fmt::format("{}\n{}\n{}\n{}\n{}", cacheFormat, m_settings.fingerprint, file.identity,
+        fingerprint(fmt::format("{}\n{}\n{}\n{}\n{}", cacheFormat, m_recipe, file.identity,
                                 partitionPath(file.partition).native(), file.path.native()));
     const Path entry = m_folder / "entries" / key;
-    if (auto profile = readEntry(entry)) {
-        return CachedText{entry, std::move(*profile)};
+    if (useIfWhole(entry)) {
+        return Entry{entry};
     }
-    TRY(prepareToConvert());
+    TRY(prepareToMake());
     // Tasks that start together wait for one conversion. Keys share 256 locks, so none need be removed.
     const FileLock lock = TRY(FileLock::acquire(m_folder / "locks" / key.substr(0, 2), m_stop));
-    if (auto profile = readEntry(entry)) {
-        return CachedText{entry, std::move(*profile)};
+    if (useIfWhole(entry)) {
+        return Entry{entry};
     }
     drop(entry);
-    FileProfile converted = TRY(convert(file, entry));
-    return CachedText{entry, std::move(converted), true};
+    TRY(makeEntry(file, make, entry));
+    return Entry{entry, true};
 }
 
-Result<void> TextCache::prepareToConvert() {
-    if (m_converter) {
+Result<void> SourceCache::prepareToMake() {
+    if (m_scratch) {
         return {};
     }
     TRY(createPrivateFolder(m_folder));
@@ -91,29 +82,25 @@ Result<void> TextCache::prepareToConvert() {
             drop(entry.path());
         }
     }
-    const auto setting = TRY(m_database.readAll("SELECT current_setting('threads')"));
-    const std::int64_t threads = parseNumber(setting.front().front().value_or("")).value_or(1);
-    m_converter.emplace(m_format, m_settings, m_scratch->plainPath(),
-                        std::clamp<std::int64_t>(threads, 1, mostThreads), m_stop);
     return {};
 }
 
-Result<FileProfile> TextCache::convert(const SourceFile& file, const Path& entry) {
+Result<void> SourceCache::makeEntry(const SourceFile& file, const Make& make, const Path& entry) {
     const Path draft = m_scratch->plainPath() / uniqueName();
     TRY(createFolders(draft));
-    auto converted = m_converter->convert(file, draft);
+    auto made = make(draft);
     // First, since a file that is still being written also looks broken.
     TRY(file.requireUnchanged());
-    FileProfile profile = TRY(std::move(converted));
+    TRY(std::move(made));
     TRY(writeFile(draft / originName, file.identity + '\n' + file.path.native()));
-    TRY(writeFile(draft / profileName, profile.toText()));
+    TRY(writeFile(draft / sizesName, sizesIn(draft)));
     if (::rename(draft.c_str(), entry.c_str()) != 0) {
         return fileFailure("write", entry);
     }
-    return profile;
+    return {};
 }
 
-void TextCache::drop(const Path& entry) const {
+void SourceCache::drop(const Path& entry) const {
     const Path doomed = m_scratch->path() / uniqueName();
     if (::rename(entry.c_str(), doomed.c_str()) == 0) {
         discard(doomed);

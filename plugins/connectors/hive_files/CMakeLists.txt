@@ -1,0 +1,4 @@
+# Not a plugin of its own: the warehouse loads it for the files that need Arrow.
+add_library(penstock_hive_files MODULE hive_files.cpp int96_times.cpp orc_files.cpp)
+target_link_libraries(penstock_hive_files PRIVATE penstock_model Arrow::arrow_shared Parquet::parquet_shared)
+target_link_options(penstock_hive_files PRIVATE LINKER:--no-undefined)

@@ -1,0 +1,91 @@
+#include "core/model/text.h"
+#include "plugins/connectors/hive_files/conversions.h"
+
+#include <arrow/adapters/orc/adapter.h>
+#include <arrow/io/file.h>
+#include <arrow/record_batch.h>
+#include <arrow/util/byte_size.h>
+#include <parquet/arrow/writer.h>
+
+namespace penstock {
+namespace {
+
+using arrow::adapters::orc::ORCFileReader;
+
+constexpr std::int64_t rowsPerBatch = 8192;
+constexpr std::int64_t rowsPerGroup = 120 << 10; // One of DuckDB's row groups.
+constexpr std::int64_t bytesPerGroup = 128 << 20;
+
+Result<void> checked(const arrow::Status& status) {
+    return status.ok() ? Result<void>() : fail("{}", printable(status.message()));
+}
+
+template <typename T>
+Result<T> checked(arrow::Result<T> result) {
+    TRY(checked(result.status()));
+    return std::move(result).ValueUnsafe();
+}
+
+Result<std::unique_ptr<ORCFileReader>> openOrc(const Path& orc) {
+    const auto file = TRY(checked(arrow::io::ReadableFile::Open(orc)));
+    return checked(ORCFileReader::Open(file, arrow::default_memory_pool())).within("not a whole ORC file");
+}
+
+Result<void> copyRows(ORCFileReader& reader, parquet::arrow::FileWriter& writer,
+                      const std::stop_token& stop) {
+    std::int64_t rows = 0;
+    std::int64_t bytes = 0;
+    // Stripe by stripe: `Seek` and `NextStripeReader` go by row numbers, which an empty stripe confuses.
+    for (std::int64_t stripe = 0; stripe < reader.NumberOfStripes(); ++stripe) {
+        const std::string place = fmt::format("stripe {}", stripe + 1);
+        const auto batches = TRY(checked(reader.GetStripeReader(stripe, rowsPerBatch)).within(place));
+        while (const auto batch = TRY(checked(batches->Next()).within(place))) {
+            if (stop.stop_requested()) {
+                return fail(Error::Kind::Cancelled, "cancelled");
+            }
+            if (bytes > bytesPerGroup) {
+                TRY(checked(writer.NewBufferedRowGroup()));
+                bytes = 0;
+            }
+            const auto renamed =
+                arrow::RecordBatch::Make(writer.schema(), batch->num_rows(), batch->columns());
+            TRY(checked(writer.WriteRecordBatch(*renamed)).within(place));
+            rows += batch->num_rows();
+            bytes += arrow::util::TotalBufferSize(*batch);
+        }
+    }
+    if (rows != reader.NumberOfRows()) {
+        return fitForAlerts(fail("its stripes hold {}, but its footer says {}", counted(rows, "row"),
+                                 grouped(reader.NumberOfRows())));
+    }
+    return {};
+}
+
+} // namespace
+
+Result<HiveFiles::OrcOutline> readOrcOutline(const Path& orc) {
+    const auto schema = TRY(checked(TRY(openOrc(orc))->ReadSchema()));
+    return HiveFiles::OrcOutline{schema->field_names(), schema->ToString()};
+}
+
+Result<void> writeOrcAsParquet(const Path& orc, std::span<const std::string> names, const Path& parquet,
+                               bool hasRows, const std::stop_token& stop) {
+    const auto reader = TRY(openOrc(orc));
+    const auto schema =
+        TRY(checked(TRY(checked(reader->ReadSchema()))->WithNames({names.begin(), names.end()})));
+    const auto file = TRY(checked(arrow::io::FileOutputStream::Open(parquet)));
+    const auto properties = parquet::WriterProperties::Builder()
+                                .compression(arrow::Compression::SNAPPY)
+                                ->enable_store_decimal_as_integer()
+                                ->max_row_group_length(rowsPerGroup)
+                                ->build();
+    const auto writer = TRY(
+        checked(parquet::arrow::FileWriter::Open(*schema, arrow::default_memory_pool(), file, properties)));
+    if (hasRows) {
+        TRY(copyRows(*reader, *writer, stop));
+    }
+    TRY(checked(writer->Close()));
+    return checked(file->Close());
+}
+
+} // namespace penstock
