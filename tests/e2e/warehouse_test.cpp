@@ -143,7 +143,7 @@ TEST_F(Warehouse, WarnsOfARowOfNothingButDelimiters) {
     m_project.settings("sources: {t: {path: in.csv}}");
     m_project.write("in.csv", "a,b\n1,\n,\r\n2,3\n");
     const Output output = m_project.call({"query", "SELECT count(*) AS n FROM t", "--json"});
-    EXPECT_EQ(output.out, "{\"n\":3}\n");
+    EXPECT_EQ(output.out, "{\"n\":2}\n");
     EXPECT_THAT(output.err, HasSubstr("in.csv:3: this row has only delimiters"));
 }
 

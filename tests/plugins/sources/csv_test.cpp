@@ -14,10 +14,16 @@ TEST_F(CsvSource, KeepsTextExact) {
 }
 
 TEST_F(CsvSource, TellsNullFromEmpty) {
-    EXPECT_EQ(csv("a,b\n,\"\"\n,\n"), "a VARCHAR, b VARCHAR\nNULL|\nNULL|NULL");
+    EXPECT_EQ(csv("a,b\n,\"\"\n,\n", "empty_rows: keep"), "a VARCHAR, b VARCHAR\nNULL|\nNULL|NULL");
     EXPECT_EQ(csv("a,b\nNA,\"NA\"\n1,-\n", "nulls: [NA, '-']"), "a BIGINT, b VARCHAR\nNULL|NA\n1|NULL");
     EXPECT_EQ(csv("a,b\n\"\",\"NA\"\n\"1\",\"2\"\n", "nulls: [NA, ''], columns: {b: int}"),
               "a BIGINT, b INTEGER\nNULL|NULL\n1|2");
+}
+
+TEST_F(CsvSource, PassesOverASpreadsheetsEmptyRowsWithAWarning) {
+    testing::internal::CaptureStderr();
+    EXPECT_EQ(csv("a;b\r\n1;x\r\n;\r\n2;\r\n;\r\n;\"\""), "a BIGINT, b VARCHAR\n1|x\n2|NULL\nNULL|");
+    EXPECT_TRUE(testing::internal::GetCapturedStderr().contains("a.csv:3: this row has only delimiters"));
 }
 
 TEST_F(CsvSource, ReadsCommonDialects) {

@@ -56,7 +56,8 @@ TEST_F(SourceRoundTrip, CsvGivesBackWhatWasWritten) {
             }
         }
         m_project.write("a.csv", *rc::gen::arbitrary<bool>() ? text + lineEnd : text);
-        const OpenSource source = must(open("a.csv", "columns: {a: string, b: string, c: string}"));
+        const OpenSource source =
+            must(open("a.csv", "empty_rows: keep, columns: {a: string, b: string, c: string}"));
         RC_ASSERT(must(m_database->readAll(source.files.select)) == rows);
     }));
 }

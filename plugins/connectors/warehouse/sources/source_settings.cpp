@@ -80,6 +80,7 @@ Result<SourceSettings> SourceSettings::parse(const Setting& settings, const Time
         TRY(requireDistinctMarks(parsed));
     }
     parsed.header = settings["header"].boolean();
+    parsed.keepsEmptyRows = choiceOf<bool>(settings["empty_rows"], {{"keep", true}, {"skip", false}});
     parsed.skip = settings["skip"].integer();
     parsed.nulls = settings["nulls"].texts();
     parsed.zone = zone;
@@ -145,8 +146,8 @@ Result<void> checkSettingsApply(const Setting& settings, SourceFormat format) {
         const char* files;
     };
     for (const auto& [names, applies, files] :
-         {Scope{{"header", "decimal"}, format == Csv, "CSV"},
-          Scope{{"delimiter"}, format == Csv || format == HiveText, "CSV and hive-text"},
+         {Scope{{"header", "empty_rows"}, format == Csv, "CSV"},
+          Scope{{"delimiter", "decimal"}, format == Csv || format == HiveText, "CSV and hive-text"},
           Scope{{"item_delimiter", "key_delimiter", "escape"}, format == HiveText, "hive-text"},
           Scope{{"encoding", "skip", "nulls"}, !isColumnar(format), "text"}}) {
         for (const char* name : names) {

@@ -37,6 +37,7 @@ struct SourceSettings {
     std::optional<char> keyDelimiter;
     std::optional<char> escape;
     std::optional<bool> header;
+    std::optional<bool> keepsEmptyRows;
     std::optional<std::int64_t> skip;
     std::vector<std::string> nulls;
     TimeZone zone;

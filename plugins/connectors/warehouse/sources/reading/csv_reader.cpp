@@ -49,7 +49,9 @@ public:
                 block.columns.front().cells.emplace_back();
                 continue;
             } else if (m_tokenizer.fields().size() == m_columns.size()) {
-                addRow(block);
+                if (!passOverEmptyRow()) {
+                    addRow(block);
+                }
             } else if (!m_tokenizer.isBlank(m_input.window())) {
                 return raggedRow();
             }
@@ -109,10 +111,6 @@ private:
         block.lines.push_back(m_input.line());
         char* const row = block.text.data() + start;
         const bool hasMarkers = !m_settings.nulls.empty();
-        if (!m_hasEmptyRow && m_columns.size() > 1 && m_tokenizer.size() <= m_columns.size() + 1)
-            [[unlikely]] {
-            noteEmptyRow();
-        }
         std::size_t column = 0;
         for (const CsvField& field : m_tokenizer.fields()) {
             const std::size_t size = field.hasDoubledQuotes ? field.unescapeIn(row) : field.size;
@@ -126,18 +124,20 @@ private:
     }
 
     // Spreadsheets save a gap between rows like this, and exports save a row of NULLs like this.
-    void noteEmptyRow() {
-        m_hasEmptyRow =
-            std::ranges::all_of(m_tokenizer.fields(), [](const CsvField& field) { return field.size == 0; });
-        if (m_hasEmptyRow) {
-            log::warning(
-                "{}",
-                m_input
-                    .failure(m_input.line(),
-                             "this row has only delimiters; it and any like it are read as rows of NULLs")
-                    .error()
-                    .message);
+    bool passOverEmptyRow() {
+        const auto isNull = [](const CsvField& field) { return field.size == 0 && !field.isQuoted; };
+        if (m_tokenizer.size() > m_columns.size() + 1 || m_settings.keepsEmptyRows == true ||
+            !std::ranges::all_of(m_tokenizer.fields(), isNull)) [[likely]] {
+            return false;
         }
+        if (!m_settings.keepsEmptyRows && !std::exchange(m_hasEmptyRow, true)) {
+            const Failure note = m_input.failure(
+                m_input.line(),
+                "this row has only delimiters, so it and any like it are passed over; set "
+                "`empty_rows: skip` to confirm that, or `keep` to read them as rows of NULLs");
+            log::warning("{}", note.error().message);
+        }
+        return true;
     }
 
     // Quotes are how a file says that "NA" is text, which in a column of another type it cannot be.
