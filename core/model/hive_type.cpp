@@ -54,9 +54,9 @@ Result<HiveType> parseAt(std::string_view text, int depth) {
         }
         return HiveType{Plain, TRY(ColumnType::parse(text))};
     }
-    const Failure mistake = invalid("{} is not a column type; write nested ones in quotes, like "
-                                    "\"array<int>\", \"map<string,int>\" or \"struct<x:int,y:int>\"",
-                                    excerpt(text));
+    Failure mistake = invalid("{} is not a column type; write nested ones in quotes, like "
+                              "\"array<int>\", \"map<string,int>\" or \"struct<x:int,y:int>\"",
+                              excerpt(text));
     HiveType type{name == "array" ? Array : name == "map" ? Map : name == "struct" ? Struct : Plain};
     if (type.kind == Plain || !text.ends_with('>') || depth == deepestType) {
         return mistake;

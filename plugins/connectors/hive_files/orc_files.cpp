@@ -28,7 +28,11 @@ Result<T> checked(arrow::Result<T> result) {
 
 Result<std::unique_ptr<ORCFileReader>> openOrc(const Path& orc) {
     const auto file = TRY(checked(arrow::io::ReadableFile::Open(orc)));
-    return checked(ORCFileReader::Open(file, arrow::default_memory_pool())).within("not a whole ORC file");
+    auto reader = checked(ORCFileReader::Open(file, arrow::default_memory_pool()));
+    if (!reader) {
+        return fitForAlerts(fail("not a whole ORC file"), reader.error().message);
+    }
+    return reader;
 }
 
 Result<void> copyRows(ORCFileReader& reader, parquet::arrow::FileWriter& writer,

@@ -77,6 +77,7 @@ Result<MergedFiles> merge(std::vector<StoredFile> files, const FoundSource& sour
                           const SourcePlaces& places, DuckDatabase& database) {
     const SourceSettings& settings = source.settings;
     MergedFiles::Options options{source.placeColumns(), "declare its type in `columns`"};
+    options.likelyRows = source.likelyRows;
     options.settledType = [&](std::string_view name) {
         const auto found = settings.declaredTypes.find(toLower(name));
         return found != settings.declaredTypes.end() ? std::optional(found->second.sqlName()) : std::nullopt;

@@ -14,6 +14,7 @@ struct FoundSource {
     SourceSettings settings;
     std::vector<SourceFile> files;
     std::vector<DuckColumn> partitionColumns;
+    std::optional<std::int64_t> likelyRows; ///< As in `ParquetScan`.
 
     /// The columns that a scan takes from the files' places: the partition columns and the file's number.
     std::vector<DuckColumn> placeColumns() const;

@@ -215,8 +215,9 @@ Result<LinkedFiles> MergedFiles::link(ParquetScan::Link how, std::span<const std
     for (std::size_t i = 0; i < files.size(); ++i) {
         run.push_back(*files[i].second);
         if (i + 1 == files.size() || files[i + 1].first != files[i].first) {
-            LinkedFiles scan = TRY(linkForScan({run, m_options.partitionColumns, true, how},
-                                               folder / std::to_string(selects.size()), database));
+            LinkedFiles scan =
+                TRY(linkForScan({run, m_options.partitionColumns, true, how, m_options.likelyRows},
+                                folder / std::to_string(selects.size()), database));
             selects.push_back(fmt::format("SELECT {} FROM ({})", lists[files[i].first], scan.select));
             std::ranges::move(scan.links, std::back_inserter(linked.links));
             run.clear();

@@ -19,6 +19,7 @@ public:
         /// The type of a column that is not to be merged, and SQL that gives a file's values that type.
         std::function<std::optional<std::string>(std::string_view name)> settledType{};
         std::function<Result<std::string>(const DuckColumn&)> settle{};
+        std::optional<std::int64_t> likelyRows{}; ///< As in `ParquetScan`.
     };
 
     /// Opens only files whose columns are not known, or are in dispute and not measured. Fails as `Refused`

@@ -164,8 +164,9 @@ Result<LinkedFiles> linkForScan(const ParquetScan& scan, const Path& folder, Duc
     }
     linked.select =
         fmt::format("SELECT {} FROM read_parquet([{}], hive_partitioning = {}, hive_types_autocast = false, "
-                    "union_by_name = {})",
-                    columns, join(links, ", "), isPartitioned, !scan.isUniform);
+                    "union_by_name = {}{})",
+                    columns, join(links, ", "), isPartitioned, !scan.isUniform,
+                    scan.likelyRows ? fmt::format(", explicit_cardinality = {}", *scan.likelyRows) : "");
     return linked;
 }
 

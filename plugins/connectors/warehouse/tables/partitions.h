@@ -44,6 +44,8 @@ struct ParquetScan {
     /// MergedFiles is for those that may not.
     bool isUniform = false;
     Link link = Link::Hard;
+    /// For the order of joins, where the first file says nothing of the size of the rest.
+    std::optional<std::int64_t> likelyRows{};
 };
 
 /// Parquet files that a session can read.

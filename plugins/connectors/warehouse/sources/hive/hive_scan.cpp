@@ -4,6 +4,9 @@
 #include "plugins/connectors/warehouse/sources/cache/source_cache.h"
 #include "plugins/connectors/warehouse/sources/hive/file_converter.h"
 
+#include <algorithm>
+#include <ranges>
+
 namespace penstock {
 namespace {
 
@@ -83,6 +86,16 @@ bool canWait(std::span<const StoredFile> files, const FoundSource& source) {
     return !source.partitionColumns.empty();
 }
 
+// Most queries read one partition, so this guesses at the largest.
+std::int64_t likelyRowsOf(const FoundSource& source) {
+    constexpr std::int64_t bytesPerRow = 32;
+    std::map<Partition, std::int64_t> bytes;
+    for (const SourceFile& file : source.files) {
+        bytes[file.partition] += file.size;
+    }
+    return 1 + std::ranges::max(bytes | std::views::values) / bytesPerRow;
+}
+
 } // namespace
 
 Result<std::pair<LinkedFiles, std::shared_ptr<PendingFiles>>> scanHiveFiles(const FoundSource& source,
@@ -99,7 +112,9 @@ Result<std::pair<LinkedFiles, std::shared_ptr<PendingFiles>>> scanHiveFiles(cons
         }
         return std::pair(TRY(scanStored(std::move(files), source, places, database)), nullptr);
     }
-    LinkedFiles scan = TRY(scanStored(std::move(files), source, places, database));
+    FoundSource sized = source;
+    sized.likelyRows = likelyRowsOf(source);
+    LinkedFiles scan = TRY(scanStored(std::move(files), sized, places, database));
     // Without links, nobody counts rows from footers that are not there yet.
     const auto pending = std::make_shared<PendingFiles>(
         std::exchange(scan.links, {}), [slots](std::size_t number) { return slots->fill(number); }, database);
