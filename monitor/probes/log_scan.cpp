@@ -101,6 +101,10 @@ std::vector<LogFile> rotatedSince(const Place& place, const Path& log, std::uint
         found = (--copy)->leadsUpTo(place) ? copy : found;
     }
     files.erase(files.begin(), found);
+    // Times of change are coarse, and a file with an equal one is far likelier to be older.
+    while (files.size() > 1 && files[1].modified == files[0].modified) {
+        files.erase(files.begin() + 1);
+    }
     return files;
 }
 

@@ -174,7 +174,7 @@ TEST_F(Daemon, TakesNoOtherProcessWithTheSameIdForItsTask) {
 
 TEST_F(Daemon, CancelsAnAdoptedTaskAndAQuery) {
     m_project.pipeline("p", fmt::format("tasks: {{a: {{run: '{}'}}, q: {{into: t, sql: 'SELECT count(*) FROM "
-                                        "range(1000000000000000) WHERE range % 7 = 9'}}}}",
+                                        "range(1000000000000000) WHERE hash(range) = 9'}}}}",
                                         untilGo));
     start();
     m_project.ok({"trigger", "p"});

@@ -46,7 +46,7 @@ TEST_F(Running, TimesOutTheWholeTree) {
 TEST_F(Running, CtrlCStopsTheWholeTreeAndCancelsTheRun) {
     m_project.pipeline("p", R"(tasks:
   tree: {run: '(setsid sleep 600 & echo $! > pid); sleep 600'}
-  query: {sql: 'SELECT count(*) FROM range(1000000000000000) WHERE range % 7 = 9', into: t}
+  query: {sql: 'SELECT count(*) FROM range(1000000000000000) WHERE hash(range) = 9', into: t}
   after: {needs: tree, run: 'true'}
 )");
     Process run(m_project.command({"run", "p"}));

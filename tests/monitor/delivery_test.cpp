@@ -172,8 +172,11 @@ TEST_F(Delivering, LeavesRowValuesInTheLog) {
   load: {transfer: {from: src, to: t}}
   typo: {sql: 'FROM scr'})");
     m_project.call({"run", "p"});
-    const std::string body = m_receiver.await(1).body;
-    EXPECT_EQ(m_receiver.awaitJson(1).at("alerts").as_array().size(), 7);
+    std::string body;
+    for (const HttpRequest& request : m_receiver.requests()) {
+        body += request.body;
+    }
+    EXPECT_EQ(m_project.json({"alerts"}).as_array().size(), 7);
     EXPECT_THAT(body + m_project.ok({"alerts", "--json"}), Not(HasSubstr("private-value")));
     EXPECT_THAT(
         body, testing::AllOf(HasSubstr("Conversion Error"), HasSubstr("1 duplicate key"), HasSubstr("scr")));
