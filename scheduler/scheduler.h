@@ -40,7 +40,7 @@ public:
     Result<void> cancel(RunId id, const Actor& actor);
     Result<void> cancelBackfill(std::int64_t backfill, const Actor& actor);
     /// Takes the files as they are now. Gives how many tasks are to run again.
-    Result<std::size_t> retry(RunId id, const std::string& from, const std::set<Guard>& allowed,
+    Result<std::size_t> retry(RunId id, const std::vector<std::string>& from, const std::set<Guard>& allowed,
                               const Actor& actor);
     Result<void> mark(RunId id, const std::string& task, TaskState state, const std::string& reason,
                       const Actor& actor);

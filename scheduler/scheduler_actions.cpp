@@ -118,8 +118,8 @@ Result<void> Scheduler::cancelRun(RunRecord run, Instant now) {
     return saveRun(run);
 }
 
-Result<std::size_t> Scheduler::retry(RunId id, const std::string& from, const std::set<Guard>& allowed,
-                                     const Actor& actor) {
+Result<std::size_t> Scheduler::retry(RunId id, const std::vector<std::string>& from,
+                                     const std::set<Guard>& allowed, const Actor& actor) {
     std::size_t count = 0;
     TRY(change(actor.now, [&]() -> Result<void> {
         RunRecord run = TRY(runToEdit(id));
@@ -141,7 +141,8 @@ Result<std::size_t> Scheduler::retry(RunId id, const std::string& from, const st
             }
         }
         run.context.allowed.insert(allowed.begin(), allowed.end());
-        JsonObject details = detailsOf(run, from.empty() ? JsonObject() : JsonObject{{"from", from}});
+        JsonObject details =
+            detailsOf(run, from.empty() ? JsonObject() : JsonObject{{"from", join(from, ", ")}});
         addRequest({.allowed = allowed}, details);
         TRY(m_state.journal().addAudit(actor, "retry", details));
         TRY(m_definitions.save(*version));

@@ -4,6 +4,7 @@
 #include "scheduler/planning/run_edits.h"
 
 #include <fcntl.h>
+#include <ranges>
 #include <unistd.h>
 
 namespace penstock::routes {
@@ -37,6 +38,35 @@ Answer preview(const Call& call, const std::function<Result<void>(RunRecord&)>& 
         }
     }
     return reply(JsonObject{{"date", formatDate(run.context.date)}, {"tasks", std::move(tasks)}});
+}
+
+// A gate run again by itself would judge whatever its table holds by now.
+Result<std::vector<std::string>> startsOfRetry(const Call& call) {
+    auto starts = call.body["from"].texts();
+    std::erase(starts, "");
+    const RunRecord run = TRY(call.state.runs().find(TRY(call.number("run"))));
+    if (call.body["rebuild"].boolean() != true || run.definition.empty()) {
+        return starts;
+    }
+    const PipelinePtr pipeline = TRY(call.scheduler.pipelineOf(run));
+    std::vector<std::string> builders;
+    std::vector<std::string> unfinished;
+    for (const auto& [position, task] : std::views::enumerate(run.tasks)) {
+        const bool isStart = starts.empty() || std::ranges::contains(starts, task.name);
+        if (const auto builder = isStart && task.state == TaskState::Failed
+                                     ? builderOf(*pipeline, run, position)
+                                     : std::nullopt) {
+            builders.push_back(run.tasks[*builder].name);
+        }
+        if (task.state == TaskState::Failed || task.state == TaskState::Cancelled ||
+            task.state == TaskState::Retrying) {
+            unfinished.push_back(task.name);
+        }
+    }
+    if (!builders.empty()) {
+        builders.append_range(starts.empty() ? unfinished : starts);
+    }
+    return builders.empty() ? starts : builders;
 }
 
 Result<void> addForecast(const RunRecord& run, Forecaster& forecaster, const Call& call, JsonObject& json) {
@@ -146,18 +176,19 @@ Answer cancelBackfill(const Call& call) {
 }
 
 Answer retry(const Call& call) {
+    const auto from = TRY(startsOfRetry(call));
     if (isDryRun(call)) {
         return preview(call, [&](RunRecord& run) -> Result<void> {
             const PipelinePtr pipeline = TRY(call.scheduler.pipeline(run.context.pipeline));
             TRY(alignRun(run, *pipeline));
-            TRY(reopenTasks(run, *pipeline, call.body["from"].text,
+            TRY(reopenTasks(run, *pipeline, from,
                             isFolder(call.project.settings().layout().runScratch(run.context.id))));
             return {};
         });
     }
     return replyToAction(call, [&](RunId id) -> Result<JsonObject> {
-        const auto count = TRY(call.scheduler.retry(id, call.body["from"].text,
-                                                    TRY(runRequestOf(call.body)).allowed, call.actor));
+        const auto count =
+            TRY(call.scheduler.retry(id, from, TRY(runRequestOf(call.body)).allowed, call.actor));
         return JsonObject{{"reopened", count}};
     });
 }

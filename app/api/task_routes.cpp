@@ -1,7 +1,6 @@
 #include "app/api/routes.h"
 #include "core/model/run_json.h"
 #include "core/model/secret_mask.h"
-#include "monitor/raising/impact.h"
 #include "scheduler/process/command.h"
 
 #include <fcntl.h>
@@ -99,6 +98,7 @@ Answer getTask(const Call& call) {
     JsonObject json = merged({{"pipeline", context.pipeline},
                               {"run", context.id},
                               {"date", formatDate(context.date)},
+                              {"slot", formatInstant(context.slot, context.zone)},
                               {"task", task.name}},
                              toJson(task, context.zone));
     auto& history = json["history"].emplace_array();
@@ -114,9 +114,6 @@ Answer getTask(const Call& call) {
         json["kind"] = (*pipeline)->tasks()[position].kind;
         json["script"] = SecretMask(secretTexts(call.project.secrets(), call.project.settings()))
                              .apply(scriptOf({run, **pipeline, position}));
-        const auto builder =
-            task.state == TaskState::Failed ? builderOf(**pipeline, run, position) : std::nullopt;
-        putIfSet(json, "retry_from", builder ? run.tasks[*builder].name : "");
     }
     if (task.state == TaskState::Running) {
         json["progress"] = progressOf({context.id, task.name, task.attempts}, call);

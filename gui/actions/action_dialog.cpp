@@ -19,10 +19,13 @@ ActionDialog::ActionDialog(Session& session, QWidget* parent, const QString& ver
       m_list(new RecordList("effects", "position", tr("This would affect nothing."),
                             {{tr("What"), 30, entry("subject"),
                               [](const QJsonObject& line) { return statusOf(line["state"]); }},
-                             {tr("Effect"), 0, entry("effect")}})) {
+                             {tr("Effect"), 0, entry("effect")}})),
+      m_inFull(codeView()) {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(verb);
-    resize(780, 400);
+    resize(780, 460);
+    m_inFull->setFont(font());
+    connect(m_list, &RecordList::chosenChanged, this, &ActionDialog::showInFull);
     m_form->setContentsMargins({});
     auto* buttons = new QDialogButtonBox;
     buttons->addButton(tr("Close"), QDialogButtonBox::RejectRole);
@@ -31,7 +34,8 @@ ActionDialog::ActionDialog(Session& session, QWidget* parent, const QString& ver
     m_go->setDefault(true);
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(m_inputs);
-    layout->addWidget(card({m_list}), 1);
+    layout->addWidget(card({m_list}), 3);
+    layout->addWidget(card({m_inFull}), 2);
     layout->addWidget(buttons);
 
     m_typing.setSingleShot(true);
@@ -69,7 +73,6 @@ QComboBox* ActionDialog::addChoice(const QString& title, const QList<std::pair<Q
 QLineEdit* ActionDialog::addReason() {
     m_reason = addText(tr("Reason"), {}, tr("Needed, for the audit log"));
     m_reason->setObjectName("reason");
-    m_reason->setFocus();
     return m_reason;
 }
 
@@ -77,10 +80,14 @@ void ActionDialog::start(std::function<QList<Step>()> plan) {
     m_plan = std::move(plan);
     replan();
     open();
+    if (auto* first = m_reason != nullptr ? m_reason : m_inputs->findChild<QLineEdit*>()) {
+        first->setFocus();
+    }
 }
 
 void ActionDialog::replan() {
     m_steps = m_plan();
+    m_steps.removeIf([this](const Step& step) { return m_done.contains(step.subject); });
     m_lines.clear();
     m_unanswered = 0;
     QObject* context = m_previews.renew();
@@ -103,7 +110,7 @@ void ActionDialog::replan() {
             });
         }
     }
-    m_list->setRecords(m_lines);
+    showLines();
     updateButton();
 }
 
@@ -117,12 +124,16 @@ void ActionDialog::perform(qsizetype position) {
         m_session.call(
             step.path, step.body, this,
             [this, position](const Session::Answer& answer) {
+                if (answer) {
+                    m_done.insert(m_steps[position].subject);
+                }
                 note(position, answer ? "succeeded" : "failed", answer ? tr("Done") : answer.error());
                 perform(position + 1);
             },
             step.method);
     } else if (std::ranges::any_of(m_lines,
                                    [](const QJsonObject& line) { return line["state"] == "failed"; })) {
+        m_inputs->setEnabled(true);
         updateButton();
     } else {
         accept();
@@ -132,7 +143,17 @@ void ActionDialog::perform(qsizetype position) {
 void ActionDialog::note(qsizetype position, const QString& state, const QString& effect) {
     m_lines[position]["state"] = state;
     m_lines[position]["effect"] = effect;
+    showLines();
+}
+
+void ActionDialog::showLines() {
     m_list->setRecords(m_lines);
+    showInFull();
+}
+
+void ActionDialog::showInFull() {
+    const QJsonObject line = m_list->chosen().value(0, m_lines.value(0));
+    m_inFull->setPlainText(line["subject"].toString() + "\n" + line["effect"].toString());
 }
 
 void ActionDialog::updateButton() {

@@ -8,7 +8,9 @@
 #include <QFormLayout>
 #include <QJsonObject>
 #include <QLineEdit>
+#include <QPlainTextEdit>
 #include <QPushButton>
+#include <QSet>
 #include <QTimer>
 #include <QWidget>
 
@@ -49,6 +51,8 @@ private:
     void replan();
     void perform(qsizetype position);
     void note(qsizetype position, const QString& state, const QString& effect);
+    void showLines();
+    void showInFull();
     void updateButton();
 
     Session& m_session;
@@ -58,8 +62,10 @@ private:
     QWidget* m_inputs;
     QFormLayout* m_form;
     RecordList* m_list;
+    QPlainTextEdit* m_inFull;
     QPushButton* m_go;
     QLineEdit* m_reason = nullptr;
+    QSet<QString> m_done; ///< Subjects, so that planning again repeats none.
     QTimer m_typing;
     Latest m_previews;
     qsizetype m_unanswered = 0;

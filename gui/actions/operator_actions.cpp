@@ -29,10 +29,12 @@ QList<RunPlace> oneForEachRun(QList<RunPlace> places) {
 } // namespace
 
 QString OperatorActions::tasksIn(const QJsonObject& answer) {
+    constexpr qsizetype mostNamed = 200;
     const QStringList tasks = answer["tasks"].toVariant().toStringList();
-    return tasks.isEmpty()    ? tr("no task")
-           : tasks.size() > 8 ? tr("%1 tasks: %2, …").arg(tasks.size()).arg(tasks.first(8).join(", "))
-                              : tasks.join(", ");
+    return tasks.isEmpty() ? tr("no task")
+           : tasks.size() > mostNamed
+               ? tr("%1 tasks: %2, …").arg(tasks.size()).arg(tasks.first(mostNamed).join(", "))
+               : tasks.join(", ");
 }
 
 QString OperatorActions::subjectOf(const RunPlace& place) {
@@ -98,33 +100,38 @@ void OperatorActions::trigger(const QStringList& pipelines) const {
 }
 
 void OperatorActions::backfill(const QStringList& pipelines) const {
-    withRunSettings(tr("Backfill"), pipelines, [pipelines](ActionDialog& dialog, const Body& settings) {
-        const QLineEdit* from =
-            dialog.addText(tr("From"), QDate::currentDate().addDays(-7).toString(Qt::ISODate));
-        const QLineEdit* to =
-            dialog.addText(tr("To"), QDate::currentDate().addDays(-1).toString(Qt::ISODate));
-        const QComboBox* only = dialog.addChoice(tr("Dates"), {{tr("Missing or failed"), "unsuccessful"},
-                                                               {tr("Missing"), "missing"},
-                                                               {tr("Failed"), "failed"},
-                                                               {tr("All"), "all"}});
-        dialog.start([=] {
-            QJsonObject body = settings();
-            body["from"] = from->text().trimmed();
-            body["to"] = to->text().trimmed();
-            body["only"] = only->currentData().toString();
-            return stepsFor(pipelines, [&](const QString& name) {
-                return Step{
-                    name, apiPath({"pipelines", name, "backfills"}), body, {}, [](const QJsonObject& answer) {
-                        const auto runs = objectsOf(answer["runs"]);
-                        return runs.isEmpty() ? tr("No date needs a run")
-                                              : tr("New runs: %1, from %2 to %3")
-                                                    .arg(runs.size())
-                                                    .arg(runs.first()["date"].toString(),
-                                                         runs.last()["date"].toString());
-                    }};
+    const int offset =
+        QDateTime::fromString(m_session.status()["time"].toString(), Qt::ISODateWithMs).offsetFromUtc();
+    const QDate today = QDateTime::currentDateTimeUtc().addSecs(offset).date();
+    withRunSettings(
+        tr("Backfill"), pipelines, [pipelines, today](ActionDialog& dialog, const Body& settings) {
+            const QLineEdit* from = dialog.addText(tr("From"), today.addDays(-7).toString(Qt::ISODate));
+            const QLineEdit* to = dialog.addText(tr("To"), today.addDays(-1).toString(Qt::ISODate));
+            const QComboBox* only = dialog.addChoice(tr("Dates"), {{tr("Missing or failed"), "unsuccessful"},
+                                                                   {tr("Missing"), "missing"},
+                                                                   {tr("Failed"), "failed"},
+                                                                   {tr("All"), "all"}});
+            dialog.start([=] {
+                QJsonObject body = settings();
+                body["from"] = from->text().trimmed();
+                body["to"] = to->text().trimmed();
+                body["only"] = only->currentData().toString();
+                return stepsFor(pipelines, [&](const QString& name) {
+                    return Step{name,
+                                apiPath({"pipelines", name, "backfills"}),
+                                body,
+                                {},
+                                [](const QJsonObject& answer) {
+                                    const auto runs = objectsOf(answer["runs"]);
+                                    return runs.isEmpty() ? tr("No date needs a run")
+                                                          : tr("New runs: %1, from %2 to %3")
+                                                                .arg(runs.size())
+                                                                .arg(runs.first()["date"].toString(),
+                                                                     runs.last()["date"].toString());
+                                }};
+                });
             });
         });
-    });
 }
 
 void OperatorActions::setPaused(const QStringList& pipelines, bool isPaused) const {
@@ -150,7 +157,14 @@ void OperatorActions::retry(const QList<RunPlace>& places) const {
     dialog->start([=, guards = addGuards(*dialog)] {
         return stepsFor(oneForEachRun(places), [&](const RunPlace& place) {
             QJsonObject body = guards();
-            body["from"] = start->currentData() == "task" ? place.task : "";
+            QStringList tasks;
+            for (const RunPlace& other : places) {
+                if (other.run == place.run && !other.task.isEmpty() && start->currentData() == "task") {
+                    tasks.append(other.task);
+                }
+            }
+            body["from"] = QJsonArray::fromStringList(tasks);
+            body["rebuild"] = true;
             return Step{subjectOf(place),
                         apiPath({"runs", QString::number(place.run), "retry"}),
                         body,

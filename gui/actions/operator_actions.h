@@ -28,7 +28,7 @@ public:
     void backfill(const QStringList& pipelines) const;
     void setPaused(const QStringList& pipelines, bool isPaused) const;
 
-    /// With a task, from that task on; without, what failed.
+    /// From the tasks given, or else from what failed. A failed gate has its table built again.
     void retry(const QList<RunPlace>& places) const;
     void cancel(const QList<RunPlace>& places) const;
     void mark(const QList<RunPlace>& places) const;

@@ -21,6 +21,10 @@ QString timeText(const QJsonValue& instant) {
     return time.toString(isToday ? "HH:mm:ss" : "yyyy-MM-dd HH:mm");
 }
 
+QString dateText(const QJsonObject& run) {
+    return (run["date"].toString() + " " + run["slot"].toString().section('T', 1).left(8)).trimmed();
+}
+
 QString relativeText(const QJsonValue& instant) {
     const auto millis = millisOf(instant);
     const qint64 ago = (QDateTime::currentMSecsSinceEpoch() - millis.value_or(0)) / 1000;

@@ -13,6 +13,8 @@ namespace penstock {
 std::optional<qint64> millisOf(const QJsonValue& instant);
 /// In the zone that it was given in, and without the date if that is today's there.
 QString timeText(const QJsonValue& instant);
+/// A run's date, with its slot's time of day.
+QString dateText(const QJsonObject& run);
 /// `3h10m ago`, `in 5m`
 QString relativeText(const QJsonValue& instant);
 QString durationText(double seconds);

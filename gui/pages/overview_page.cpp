@@ -247,7 +247,7 @@ QList<RunPlace> OverviewPage::retryable() const {
     QList<RunPlace> places;
     for (const QJsonObject& alert : m_attention->records()) {
         if (alert["facts"]["retry"].isString()) {
-            places.emplace_back(placeOfAlert(alert)).task = alert["facts"]["retry_from"].toString();
+            places.emplace_back(placeOfAlert(alert)).task.clear();
         }
     }
     return places;

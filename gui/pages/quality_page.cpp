@@ -98,7 +98,11 @@ void QualityPage::showChecks(const QList<QJsonObject>& checks) {
         for (QJsonObject& day : objectsOf(check["days"])) {
             const QString date = day["date"].toString();
             auto& line = columns[date];
-            line = {date, QDate::fromString(date, Qt::ISODate), date, std::move(line.cells)};
+            line.key = line.title = date;
+            line.date = QDate::fromString(date, Qt::ISODate);
+            if (day.contains("mark")) {
+                line.markedRows.insert(static_cast<int>(rows.size()));
+            }
             line.cells.resize(sorted.size(), Status::None);
             line.cells[rows.size()] = statusOf(day["verdict"]);
             for (const char* name : {"pipeline", "task", "table"}) {

@@ -134,6 +134,7 @@ void RecordList::setRecords(QList<QJsonObject> records) {
     for (const QJsonObject& record : chosen()) {
         keys.insert(entry(m_key)(record));
     }
+    m_isLoaded = true;
     m_isRefilling = true;
     m_model.setRecords(std::move(records));
     QItemSelection kept;
@@ -180,7 +181,7 @@ bool RecordList::choose(const QJsonValue& key) {
 
 void RecordList::paintEvent(QPaintEvent* event) {
     QTreeView::paintEvent(event);
-    if (records().isEmpty()) {
+    if (records().isEmpty() && m_isLoaded) {
         paintAdvice(viewport(), m_advice);
     }
 }

@@ -16,7 +16,7 @@ class RecordList : public QTreeView {
     Q_OBJECT
 
 public:
-    /// `key` is the entry that tells records apart. `advice` shows while there are none.
+    /// `key` is the entry that tells records apart. `advice` shows once it is known that there are none.
     RecordList(const char* name, QString key, QString advice, QList<Field> fields);
 
     void setFields(QList<Field> fields);
@@ -45,6 +45,7 @@ private:
     RecordModel m_model;
     QString m_key;
     QString m_advice;
+    bool m_isLoaded = false;
     bool m_isRefilling = false;
 };
 

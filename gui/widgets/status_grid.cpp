@@ -37,7 +37,8 @@ public:
     void paint(QPainter* painter, const QStyleOptionViewItem& option,
                const QModelIndex& index) const override {
         constexpr int margin = (cellSize - badgeSize) / 2;
-        const Status status = static_cast<const StatusGridModel*>(index.model())->statusAt(index);
+        const auto& model = *static_cast<const StatusGridModel*>(index.model());
+        const Status status = model.statusAt(index);
         if (option.state.testFlag(QStyle::State_Selected)) {
             painter->fillRect(option.rect, theme().surface);
             painter->setPen(QPen(theme().accent, 2));
@@ -46,10 +47,18 @@ public:
         }
         painter->drawPixmap(option.rect.topLeft() + QPoint(margin, margin),
                             badge(status, badgeSize, painter->device()->devicePixelRatioF()));
+        if (model.columns()[index.column()].markedRows.contains(index.row())) {
+            painter->save();
+            painter->setRenderHint(QPainter::Antialiasing);
+            painter->setPen(theme().surface);
+            painter->setBrush(theme().text);
+            painter->drawEllipse(option.rect.topRight() + QPointF(-4, 5), 4, 4);
+            painter->restore();
+        }
     }
 };
 
-/// Days of the month, under the name of each month where it starts.
+/// Days of the month under each month's name, or where a day has many columns, times of day under each date.
 class DateHeader : public QHeaderView {
 public:
     DateHeader() : QHeaderView(Qt::Horizontal) { setSectionsClickable(true); }
@@ -64,17 +73,28 @@ protected:
         small.setPointSizeF(small.pointSizeF() * 0.85);
         painter.setFont(small);
         const int half = height() / 2;
+        const bool showsTimes =
+            columns.size() > 1 && columns.first().time.isValid() &&
+            columns.size() > 3 * (std::abs(columns.first().date.daysTo(columns.last().date)) + 1);
+        const auto periodOf = [&](int section) {
+            return QLocale().toString(columns[section].date, showsTimes ? "MMM d" : "MMM");
+        };
         for (int section = std::max(logicalIndexAt(0), 0), free = 0;
              section < count() && sectionViewportPosition(section) < width(); ++section) {
             const QDate date = columns[section].date;
             const int x = sectionViewportPosition(section);
             painter.setPen(date.dayOfWeek() > 5 ? faded(theme().faint, 0.6F) : theme().faint);
-            painter.drawText(QRect(x, half, cellSize, half), Qt::AlignCenter, QString::number(date.day()));
-            if (x >= free && (free == 0 || date.month() != columns[section - 1].date.month())) {
-                const QString month = QLocale().monthName(date.month(), QLocale::ShortFormat);
+            if (!showsTimes) {
+                painter.drawText(QRect(x, half, cellSize, half), Qt::AlignCenter,
+                                 QString::number(date.day()));
+            } else if (section % 2 == 0) {
+                painter.drawText(QRect(x + 3, half, 2 * cellSize, half), Qt::AlignVCenter,
+                                 columns[section].time.toString("HH:mm"));
+            }
+            if (x >= free && (free == 0 || periodOf(section) != periodOf(section - 1))) {
                 painter.setPen(theme().text);
-                painter.drawText(QRect(x + 3, 0, 3 * cellSize, half), Qt::AlignBottom, month);
-                free = x + cellSize;
+                painter.drawText(QRect(x + 3, 0, 3 * cellSize, half), Qt::AlignBottom, periodOf(section));
+                free = x + cellSize * (showsTimes ? 2 : 1);
             }
         }
     }
@@ -130,7 +150,10 @@ QVariant StatusGridModel::headerData(int section, Qt::Orientation orientation, i
         return {};
     }
     const QString text = orientation == Qt::Vertical ? m_rows.value(section) : m_columns.value(section).title;
-    return role == Qt::ToolTipRole ? plainTip(text) : text;
+    constexpr qsizetype longest = 44;
+    return role == Qt::ToolTipRole ? plainTip(text)
+           : text.size() > longest ? text.first(longest / 2) + "…" + text.last(longest / 2 - 1)
+                                   : text;
 }
 
 StatusGrid::StatusGrid(const char* name, QString advice) : m_advice(std::move(advice)) {
@@ -146,8 +169,6 @@ StatusGrid::StatusGrid(const char* name, QString advice) : m_advice(std::move(ad
         header->setSectionResizeMode(QHeaderView::Fixed);
         header->setHighlightSections(false);
     }
-    verticalHeader()->setMaximumWidth(320);
-    verticalHeader()->setTextElideMode(Qt::ElideMiddle);
     connect(horizontalScrollBar(), &QScrollBar::valueChanged, this,
             [this] { horizontalHeader()->viewport()->update(); });
     connect(horizontalScrollBar(), &QScrollBar::rangeChanged, this,
@@ -160,8 +181,14 @@ StatusGrid::StatusGrid(const char* name, QString advice) : m_advice(std::move(ad
 
 void StatusGrid::setContents(QStringList rows, QList<StatusGridModel::Line> columns) {
     const auto before = chosen();
+    QScrollBar* bar = horizontalScrollBar();
+    const QString leftmost = bar->value() < bar->maximum() ? m_model.columns().value(bar->value()).key : "";
+    m_isLoaded = true;
     m_isRefilling = true;
     m_model.setContents(std::move(rows), std::move(columns));
+    if (const int column = m_model.columnOf(leftmost); column >= 0) {
+        bar->setValue(column);
+    }
     QItemSelection kept;
     for (const auto& [row, column] : before) {
         if (const QModelIndex index = m_model.index(m_model.rowOf(row), m_model.columnOf(column));
@@ -177,6 +204,11 @@ void StatusGrid::setContents(QStringList rows, QList<StatusGridModel::Line> colu
     if (kept.size() != before.size()) {
         Q_EMIT chosenChanged();
     }
+}
+
+void StatusGrid::clear() {
+    setContents({}, {});
+    m_isLoaded = false;
 }
 
 QList<StatusGrid::Cell> StatusGrid::chosen() const {
@@ -197,7 +229,7 @@ bool StatusGrid::choose(const Cell& cell) {
 
 void StatusGrid::paintEvent(QPaintEvent* event) {
     QTableView::paintEvent(event);
-    if (m_model.columns().isEmpty()) {
+    if (m_model.columns().isEmpty() && m_isLoaded) {
         paintAdvice(viewport(), m_advice);
     }
 }

@@ -8,7 +8,9 @@
 #include <QItemSelection>
 #include <QModelIndex>
 #include <QPaintEvent>
+#include <QSet>
 #include <QTableView>
+#include <QTime>
 #include <QVariant>
 
 namespace penstock {
@@ -23,6 +25,8 @@ public:
         QDate date;
         QString title;
         QList<Status> cells; ///< Rows past its end have none.
+        QSet<int> markedRows{};
+        QTime time{}; ///< Shown if dates alone do not tell the columns apart.
     };
     using QAbstractTableModel::QAbstractTableModel;
 
@@ -63,6 +67,9 @@ public:
     /// Keeps the selection on its cells, and the newest column in sight if it was.
     void setContents(QStringList rows, QList<StatusGridModel::Line> columns);
 
+    /// Until it is given contents, it says nothing.
+    void clear();
+
     QList<Cell> chosen() const;
     /// False if there is no such cell.
     bool choose(const Cell& cell);
@@ -77,6 +84,7 @@ protected:
 private:
     StatusGridModel m_model;
     QString m_advice;
+    bool m_isLoaded = false;
     bool m_isRefilling = false;
 };
 

@@ -126,9 +126,6 @@ Result<void> TaskAlerts::raiseFailure(const Run& run, const TaskRecord& task) {
     listBrokenRules(task, alert);
     TRY(m_dependencies.impactOf(*run.pipeline, context, {position})).describeIn(alert);
     alert.facts["retry"] = retryCommandFor(*run.pipeline, run.record, position);
-    if (const auto builder = builderOf(*run.pipeline, run.record, position)) {
-        alert.facts["retry_from"] = run.record.tasks[*builder].name;
-    }
     alert.details += fmt::format("\nRetry: {}\nLog: penstock logs {} {} --run {}", alert.facts["retry"],
                                  context.pipeline, shellWord(task.name), context.id);
     // A worker's log may quote rows.

@@ -862,6 +862,18 @@
         <source>Pipelines by their newest run: %1</source>
         <translation>各流水线的最新运行：%1</translation>
     </message>
+    <message>
+        <source>What is wrong</source>
+        <translation>问题</translation>
+    </message>
+    <message>
+        <source>Stale tables</source>
+        <translation>过期的表</translation>
+    </message>
+    <message>
+        <source>Since</source>
+        <translation>开始时间</translation>
+    </message>
 </context>
 <context>
     <name>penstock::PipelinesPage</name>
@@ -908,6 +920,10 @@
     <message>
         <source>Resume…</source>
         <translation>恢复…</translation>
+    </message>
+    <message>
+        <source>It is no longer in the project.</source>
+        <translation>它已不在项目中。</translation>
     </message>
 </context>
 <context>

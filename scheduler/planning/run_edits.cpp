@@ -61,19 +61,21 @@ Result<void> alignRun(RunRecord& run, const Pipeline& pipeline) {
     return {};
 }
 
-Result<std::size_t> reopenTasks(RunRecord& run, const Pipeline& pipeline, std::string_view from,
+Result<std::size_t> reopenTasks(RunRecord& run, const Pipeline& pipeline, std::span<const std::string> from,
                                 bool hasScratch) {
-    std::vector<std::size_t> roots =
-        from.empty() ? std::vector<std::size_t>() : TRY(pipeline.tasksNamed(from));
+    std::set<std::size_t> roots;
+    for (const std::string& name : from) {
+        roots.insert_range(TRY(pipeline.tasksNamed(name)));
+    }
     for (std::size_t task = 0; task < run.tasks.size() && from.empty(); ++task) {
         const TaskState state = run.tasks[task].state;
         // In a run that has ended, a task that is waiting is new in the file.
         if (state == TaskState::Failed || state == TaskState::Retrying || state == TaskState::Blocked ||
             state == TaskState::Cancelled || (state == TaskState::Waiting && hasEnded(run.state))) {
-            roots.push_back(task);
+            roots.insert(task);
         }
     }
-    auto reopened = pipeline.withDescendants(std::move(roots));
+    auto reopened = pipeline.withDescendants({std::from_range, roots});
     if (!hasScratch) {
         addScratchBuilders(run, pipeline, reopened);
     }

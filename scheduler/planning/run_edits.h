@@ -11,10 +11,10 @@ namespace penstock {
 /// between a wait and other work.
 Result<void> alignRun(RunRecord& run, const Pipeline& pipeline);
 
-/// Lets tasks of an aligned run go again, with all that need them: the one named `from`, or if that is empty,
-/// those that failed, are between attempts, were blocked or were cancelled. Unless `hasScratch`, so do those
-/// that built their `tmp` tables. Refuses if one has a live attempt. Gives how many are to run.
-Result<std::size_t> reopenTasks(RunRecord& run, const Pipeline& pipeline, std::string_view from,
+/// Lets tasks of an aligned run go again, with all that need them: those named in `from`, or if that is
+/// empty, those that failed, are between attempts, were blocked or were cancelled. Unless `hasScratch`, so do
+/// those that built their `tmp` tables. Refuses if one has a live attempt. Gives how many are to run.
+Result<std::size_t> reopenTasks(RunRecord& run, const Pipeline& pipeline, std::span<const std::string> from,
                                 bool hasScratch);
 
 /// Overrides how a task ended, or will end. What it had held back is decided afresh, and

@@ -132,6 +132,13 @@ TEST_F(Window, RepairsManyRunsAtOnce) {
     click("Pipelines");
     clickCell("grid", awaitCell("gate", 1, Status::Failed));
     clickCell("grid", awaitCell("gate", 2, Status::Failed), Qt::ControlModifier);
+    click("Retry…");
+    await("both plans", [&] {
+        return cell("effects", "run 2").siblingAtColumn(1).data() ==
+               "For 2024-01-02, runs build, gate, publish";
+    });
+    cell("effects", "For 2024-01-01, runs build, gate, publish");
+    click("Close");
     click("Mark…");
     cell("effects", "Then left to run: publish");
     EXPECT_FALSE(button("Mark", false).isEnabled());
@@ -197,6 +204,21 @@ TEST_F(Window, GoesFromOnePipelineToAnOldTaskOfAnother) {
     clickCell("pipelines", cell("pipelines", "morning"));
     window().workspace()->showPlace({"other", 1, "a"});
     await("the first run's log", [&] { return find<QPlainTextEdit>("log").toPlainText() == "2024-01-01\n"; });
+}
+
+TEST_F(Window, RetriesEachChosenTaskOfARunAndStaysOnAPipelineThatIsRemoved) {
+    m_project.pipeline("pair", "tasks: {a: {run: 'false'}, b: {run: 'false'}, c: {run: 'false'}}");
+    m_project.call({"run", "pair"});
+    attach();
+    click("Pipelines");
+    clickCell("grid", awaitCell("a", 1, Status::Failed));
+    clickCell("grid", awaitCell("c", 1, Status::Failed), Qt::ControlModifier);
+    click("Retry…");
+    cell("effects", "runs a, c");
+    click("Close");
+    std::filesystem::remove(m_project.path() / "pipelines/pair.yaml");
+    awaitLabel("It is no longer in the project.");
+    awaitCell("b", 1, Status::Failed);
 }
 
 TEST_F(Window, StartsADaemonAndAsksAboutItOnQuitting) {

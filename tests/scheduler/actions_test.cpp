@@ -24,25 +24,25 @@ TEST_F(Actions, RetryTakesTheCorrectedFileWhileARunKeepsItsOwn) {
     finish("1:a");
     finish("1:b", Outcome::Failed);
     EXPECT_EQ(finishAll(), "1:tidy");
-    must(scheduler->retry(1, "", {}, actor()));
+    must(scheduler->retry(1, {}, {}, actor()));
     EXPECT_EQ(finishAll(), "1:mend 1:b");
     EXPECT_EQ(states(1), "succeeded a:succeeded mend:succeeded b:succeeded");
     EXPECT_EQ(must(state.runs().find(1)).context.params, (Params{{"x", "new"}, {"y", "given"}}));
 
     files.pipeline("p", "tasks: [");
     reload();
-    EXPECT_THAT(errorOf(scheduler->retry(1, "a", {}, actor())).message, HasSubstr("pipelines/p.yaml:1"));
+    EXPECT_THAT(errorOf(scheduler->retry(1, {"a"}, {}, actor())).message, HasSubstr("pipelines/p.yaml:1"));
 }
 
 TEST_F(Actions, RetryFromATaskRunsAllAfterItAndRebuildsScratchTables) {
     start("tasks: {a: {run: x}, step: {needs: a, sql: FROM t, into: tmp.s}, b: {needs: step, run: x}, c: "
           "{needs: b, run: x}}");
     trigger();
-    EXPECT_THAT(errorOf(scheduler->retry(1, "a", {}, actor())).message, HasSubstr("a is still at work"));
+    EXPECT_THAT(errorOf(scheduler->retry(1, {"a"}, {}, actor())).message, HasSubstr("a is still at work"));
     finishAll();
-    EXPECT_EQ(must(scheduler->retry(1, "", {}, actor())), 0);
+    EXPECT_EQ(must(scheduler->retry(1, {}, {}, actor())), 0);
     must(scheduler->mark(1, "b", TaskState::Failed, "wrong", actor()));
-    must(scheduler->retry(1, "b", {}, actor()));
+    must(scheduler->retry(1, {"b"}, {}, actor()));
     EXPECT_EQ(finishAll(), "1:step 1:b 1:c");
 }
 
@@ -52,7 +52,7 @@ TEST_F(Actions, RetryGivesATaskItsRetriesAgainAndWaitsItsTurn) {
     finish("1:a", Outcome::Failed);
     finish("1:a", Outcome::Failed);
     trigger();
-    must(scheduler->retry(1, "", {}, actor()));
+    must(scheduler->retry(1, {}, {}, actor()));
     finish("2:a");
     finish("1:a", Outcome::Failed);
     finish("1:a");
@@ -95,7 +95,7 @@ TEST_F(Actions, CancelEndsARunningOrWaitingRun) {
     EXPECT_EQ(states(1) + ", " + states(2),
               "cancelled a:cancelled b:cancelled c:cancelled tidy:cancelled, cancelled");
     EXPECT_EQ(errorOf(scheduler->cancel(1, actor())).message, "run 1 has already ended: cancelled");
-    must(scheduler->retry(2, "", {}, actor()));
+    must(scheduler->retry(2, {}, {}, actor()));
     EXPECT_EQ(finishAll(), "2:a 2:b 2:c 2:tidy");
 }
 
@@ -134,9 +134,9 @@ TEST_F(Actions, RetryWorksWhilePausedAndCutsADelayShort) {
     pass(1h);
     finish("1:a", Outcome::Refused);
     must(scheduler->setPaused("p", true, actor()));
-    must(scheduler->retry(1, "", {}, actor()));
+    must(scheduler->retry(1, {}, {}, actor()));
     finish("1:a", Outcome::Failed);
-    must(scheduler->retry(1, "", {}, actor()));
+    must(scheduler->retry(1, {}, {}, actor()));
     EXPECT_EQ(live(), "1:a");
 }
 

@@ -108,7 +108,10 @@ protected:
             [&] { return scheduler->trigger(pipeline, {}, actor()).has_value(); },
             [&] { return scheduler->setPaused(pipeline, oneIn(3), actor()).has_value(); },
             [&] { return scheduler->cancel(run.context.id, actor()).has_value(); },
-            [&] { return scheduler->retry(run.context.id, oneIn(2) ? "" : task, {}, actor()).has_value(); },
+            [&] {
+                return scheduler->retry(run.context.id, oneIn(2) ? Arguments() : Arguments{task}, {}, actor())
+                    .has_value();
+            },
             [&] {
                 return scheduler
                     ->mark(run.context.id, task,

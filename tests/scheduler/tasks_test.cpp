@@ -93,7 +93,7 @@ TEST_F(Tasks, WaitForAnotherPipelineThroughItsFailure) {
     trigger("ods", {Date(2024, 4, 30)});
     finish("3:load", Outcome::Failed);
     EXPECT_EQ(why(1, 0), "load in the run of ods for 2024-04-30; in run 3 it is failed");
-    must(scheduler->retry(3, "", {}, actor()));
+    must(scheduler->retry(3, {}, {}, actor()));
     finish("3:load");
     EXPECT_EQ(states(1), "running up:succeeded all:waiting");
     finish("3:slow");

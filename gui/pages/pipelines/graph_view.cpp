@@ -65,7 +65,7 @@ void GraphView::setTasks(const QList<QJsonObject>& tasks) {
     if (needs != m_needs) {
         m_needs = std::move(needs);
         m_layout = layOut(m_needs);
-        fit();
+        fitReadably();
     }
     update();
 }
@@ -89,6 +89,19 @@ void GraphView::fit() {
     m_view = QTransform(scale, 0, 0, scale, shift.x(), shift.y());
     m_isFitted = true;
     update();
+}
+
+// A graph that is only a little too large keeps its names readable, around the chosen task.
+void GraphView::fitReadably() {
+    constexpr double leastScale = 0.75;
+    fit();
+    if (m_view.m11() < leastScale && m_view.m11() > leastScale / 2) {
+        const auto chosen = std::ranges::find(m_tasks, m_chosen, &Task::name);
+        const QPointF anchor =
+            boxAt(m_layout.places[chosen != m_tasks.end() ? chosen - m_tasks.begin() : 0]).center();
+        zoomAt(leastScale / m_view.m11(), m_view.map(anchor));
+        m_isFitted = true;
+    }
 }
 
 void GraphView::zoom(double factor) {
@@ -177,7 +190,7 @@ int GraphView::taskAt(QPointF point) const {
 
 void GraphView::resizeEvent(QResizeEvent* /*event*/) {
     if (m_isFitted) {
-        fit();
+        fitReadably();
     }
 }
 

@@ -51,6 +51,7 @@ private:
     };
     void paintEdges(QPainter& painter, const QRectF& inSight) const;
     void paintTask(QPainter& painter, int position) const;
+    void fitReadably();
     void zoomAt(double factor, QPointF point);
     int taskAt(QPointF point) const;
 

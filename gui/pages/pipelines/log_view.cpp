@@ -10,6 +10,7 @@
 #include <QRegularExpression>
 #include <QScrollBar>
 #include <QTextCursor>
+#include <QTimer>
 #include <QVBoxLayout>
 
 #include <ranges>
@@ -74,15 +75,19 @@ void LogView::setTask(const QJsonObject& task) {
                 .arg(idText(attempt["attempt"]), stateText(attempt["outcome"].toString("running"))));
     }
     m_attempt->setVisible(!attempts.isEmpty());
-    m_text->setPlaceholderText(attempts.isEmpty()          ? tr("It has not been started.")
-                               : task["has_logs"] == false ? tr("This run's logs are no longer kept.")
-                                                           : tr("It has printed nothing."));
+    if (isOther) {
+        m_text->clear();
+    }
     if (movesOn) {
         m_attempt->setCurrentIndex(m_attempt->count() - 1);
         showEnd();
     } else {
         followEnd();
     }
+    m_text->setPlaceholderText(size() > 0                  ? ""
+                               : attempts.isEmpty()        ? tr("It has not been started.")
+                               : task["has_logs"] == false ? tr("This run's logs are no longer kept.")
+                                                           : tr("It has printed nothing."));
 }
 
 QString LogView::pathOf(const QStringList& more, QVariantMap query) const {
@@ -95,8 +100,18 @@ qint64 LogView::size() const {
     return m_task["history"][m_attempt->currentIndex()]["log_bytes"].toInteger();
 }
 
+// Text that came while it was hidden could not be scrolled to its end.
+void LogView::showEvent(QShowEvent* /*event*/) {
+    if (m_isAtEnd) {
+        QTimer::singleShot(0, m_text, &QPlainTextEdit::ensureCursorVisible);
+    }
+}
+
 void LogView::showEnd() {
     m_found.reset();
+    m_offset = 0;
+    m_bytes.clear();
+    m_isAtEnd = true;
     showFrom(size());
 }
 
@@ -106,9 +121,13 @@ void LogView::showFrom(qint64 offset, std::optional<qint64> mark) {
     m_isReading = true;
     const auto take = [=, this](const Session::Answer& answer) {
         m_isReading = false;
+        if (!answer) {
+            m_note->setText(answer.error());
+            return;
+        }
         m_isAtEnd = isEnd;
         m_offset = offset;
-        m_bytes = answer.value_or("");
+        m_bytes = *answer;
         showBytes(isEnd);
         if (mark && *mark - offset <= m_bytes.size()) {
             QTextCursor cursor = m_text->textCursor();

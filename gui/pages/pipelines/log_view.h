@@ -25,6 +25,9 @@ public:
     /// As the API gives a task. For the same task, it adds what is new if the end is in sight.
     void setTask(const QJsonObject& task);
 
+protected:
+    void showEvent(QShowEvent* event) override;
+
 private:
     QString pathOf(const QStringList& more, QVariantMap query) const;
     qint64 size() const;

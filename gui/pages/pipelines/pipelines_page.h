@@ -20,6 +20,7 @@ public:
 
 private:
     void refresh() override;
+    void list(bool keepsShown);
     void showChosen();
     QStringList chosenNames() const;
 

@@ -3,6 +3,7 @@
 #include "gui/look/wording.h"
 
 #include <QDate>
+#include <QDateTime>
 #include <QJsonArray>
 #include <QModelIndex>
 #include <QModelIndexList>
@@ -45,15 +46,10 @@ RunsView::RunsView(Session& session)
     m_showOlder = addAction(tr("Older runs"), this, [this] { turnPage(m_older); });
     m_showNewest = addAction(tr("Newest"), this, [this] { turnPage(0); });
     m_tabs->setCornerWidget(row({button(m_showOlder), button(m_showNewest)}));
+    m_tabs->cornerWidget()->hide();
 
     const auto any = [](Status status) { return status != Status::None; };
-    const auto retryable = [this, any] {
-        auto places = chosen(any, false);
-        if (places.size() == 1 && !places.first().task.isEmpty()) {
-            places.first().task = m_pane->retryFrom();
-        }
-        return places;
-    };
+    const auto retryable = [this, any] { return chosen(any, false); };
     const auto markable = [this, any] {
         auto places = chosen(any, false);
         places.removeIf([](const RunPlace& place) { return place.task.isEmpty(); });
@@ -84,13 +80,16 @@ RunsView::RunsView(Session& session)
         QSettings().setValue("layout/view", view);
         readView();
     });
+    m_clock.setSingleShot(true);
+    connect(&m_clock, &QTimer::timeout, this, &Page::refreshSoon);
     connect(&session, &Session::happened, this, &RunsView::take);
     connect(&session, &Session::wasReset, this, [this] { m_isGridStale = true; });
 }
 
 void RunsView::showPlace(const RunPlace& place) {
     if (std::exchange(m_pipeline, place.pipeline) != place.pipeline) {
-        m_grid->setContents({}, {});
+        m_grid->clear();
+        m_tabs->cornerWidget()->hide();
     }
     m_wanted = place;
     turnPage(0);
@@ -126,8 +125,12 @@ void RunsView::showGrid(const QJsonObject& grid) {
             cells.append(digit == '.' ? Status::None : static_cast<Status>(digit - '0'));
         }
         const QString date = run["date"].toString();
-        columns.prepend({idText(run["run"]), QDate::fromString(date, Qt::ISODate),
-                         tr("Run %1 for %2").arg(idText(run["run"]), date), cells});
+        columns.prepend({idText(run["run"]),
+                         QDate::fromString(date, Qt::ISODate),
+                         tr("Run %1 for %2").arg(idText(run["run"]), dateText(run)),
+                         cells,
+                         {},
+                         QDateTime::fromString(run["slot"].toString(), Qt::ISODateWithMs).time()});
     }
     m_older = grid["next"].toInteger();
     m_showOlder->setEnabled(m_older != 0);
@@ -161,6 +164,10 @@ void RunsView::chooseWanted() {
 void RunsView::take(const QString& kind, const QJsonObject& details) {
     if (details["pipeline"] != m_pipeline && kind != "project") {
         return;
+    }
+    // Whoever has just triggered a run wants to see it.
+    if (details["action"] == "trigger" && std::exchange(m_expectsRun, false)) {
+        m_wanted = {m_pipeline, details["run"].toInteger()};
     }
     StatusGridModel& model = m_grid->contents();
     const int row = model.rowOf(kind == "task" ? details["task"].toString() : wholeRun());
@@ -199,6 +206,9 @@ void RunsView::readView() {
     } else if (m_tabs->currentWidget() != m_grid) {
         session().get(apiPath({"runs", QString::number(m_current.run), "timeline"}), context,
                       [this](const QJsonObject& timeline) {
+                          if (!timeline.contains("ended")) {
+                              m_clock.start(1000);
+                          }
                           if (m_tabs->currentWidget() == m_graph) {
                               m_graph->setTasks(objectsOf(timeline["tasks"]));
                           } else {
@@ -212,7 +222,7 @@ void RunsView::readView() {
 void RunsView::showTrend(const QJsonObject& grid, const QString& task) {
     ChartData chart{.series = {{wholeRun(), {}}, {task, {}, Status::Learning}}, .format = durationText};
     for (const QJsonObject& run : objectsOf(grid["items"]) | std::views::reverse) {
-        chart.labels.append(run["date"].toString());
+        chart.labels.append(dateText(run));
         chart.marks.append(statusOf(run["state"]));
         chart.series[0].values.append(run.contains("ended") ? secondsTaken(run).value_or(NAN) : NAN);
         chart.series[1].values.append(run["task_seconds"].toDouble(NAN));

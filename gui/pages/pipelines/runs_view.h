@@ -25,6 +25,9 @@ public:
     /// Without a run it chooses the newest, and without a task the one that most needs attention.
     void showPlace(const RunPlace& place);
 
+    /// The next run that is triggered will be chosen.
+    void expectRun() { m_expectsRun = true; }
+
 private:
     void refresh() override;
     void readGrid();
@@ -43,6 +46,7 @@ private:
     RunPlace m_current;
     qint64 m_before = 0; ///< 0 while the newest runs are shown.
     qint64 m_older = 0;
+    bool m_expectsRun = false;
     bool m_isGridStale = true;
     QTabWidget* m_tabs;
     StatusGrid* m_grid;
@@ -52,6 +56,7 @@ private:
     TaskPane* m_pane;
     QAction* m_showOlder;
     QAction* m_showNewest;
+    QTimer m_clock;
     Latest m_readingGrid;
     Latest m_readingView;
 };

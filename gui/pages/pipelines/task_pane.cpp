@@ -52,6 +52,8 @@ TaskPane::TaskPane(Session& session)
             refreshSoon();
         }
     });
+    m_patience.setSingleShot(true);
+    connect(&m_patience, &QTimer::timeout, this, [this] { showRun({}); });
     // A log grows, and a wait's reason changes, without any event.
     m_poll.setSingleShot(true);
     m_poll.setInterval(500);
@@ -68,6 +70,8 @@ void TaskPane::setPlace(const RunPlace& place) {
         m_place = place;
         m_task = {};
         refresh();
+        // What it showed must not pass for the new place while the daemon is away or slow.
+        m_patience.start(session().isOnline() ? 300 : 0);
     }
 }
 
@@ -90,14 +94,16 @@ QString TaskPane::standingOf(const QJsonObject& task) {
 }
 
 void TaskPane::showTask(const QJsonObject& task) {
+    m_patience.stop();
     const QJsonObject before = std::exchange(m_task, task);
+    const bool showsScript = m_tabs->currentWidget() == m_script;
     const Status status = statusOf(task["state"]);
     m_badge->setStatus(status);
     m_title->setText(m_place.task);
-    m_facts->setText(QStringList{stateText(status), task["date"].toString(), tr("run %1").arg(m_place.run),
-                                 takenText(task)}
-                         .filter(QRegularExpression("."))
-                         .join("  ·  "));
+    m_facts->setText(
+        QStringList{stateText(status), dateText(task), tr("run %1").arg(m_place.run), takenText(task)}
+            .filter(QRegularExpression("."))
+            .join("  ·  "));
     m_message->setText(standingOf(task).left(1000));
     m_message->setToolTip(plainTip(standingOf(task)));
     m_message->setVisible(!m_message->text().isEmpty());
@@ -116,7 +122,7 @@ void TaskPane::showTask(const QJsonObject& task) {
     if (before.isEmpty()) {
         m_tabs->setCurrentIndex(
             task.contains("rules") && (task["kind"] == "check" || status == Status::Failed) ? 1
-            : m_tabs->currentIndex() == 2                                                   ? 2
+            : showsScript                                                                   ? 2
                                                                                             : 0);
     }
     m_tasks->hide();
@@ -127,9 +133,10 @@ void TaskPane::showTask(const QJsonObject& task) {
 }
 
 void TaskPane::showRun(const QJsonObject& run) {
+    m_patience.stop();
     m_badge->setStatus(statusOf(run["state"]));
     m_title->setText(run.isEmpty() ? "" : tr("Run %1").arg(m_place.run));
-    m_facts->setText(QStringList{stateText(run["state"]), run["date"].toString(), takenText(run),
+    m_facts->setText(QStringList{stateText(run["state"]), dateText(run), takenText(run),
                                  matchText(run["params"].toObject())}
                          .filter(QRegularExpression("."))
                          .join("  ·  "));

@@ -23,8 +23,6 @@ public:
 
     /// Without a task it shows the run, and without a run nothing.
     void setPlace(const RunPlace& place);
-    /// Where a retry of it should start.
-    QString retryFrom() const { return m_task["retry_from"].toString(m_place.task); }
     /// For buttons beside its title.
     void addControls(QWidget* controls);
 
@@ -47,6 +45,7 @@ private:
     QPlainTextEdit* m_script;
     RecordList* m_tasks;
     QTimer m_poll;
+    QTimer m_patience;
     Latest m_reading;
 };
 

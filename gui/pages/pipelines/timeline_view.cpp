@@ -15,7 +15,7 @@ TimelineView::TimelineView()
     : RecordList("timeline", "task", tr("The timeline shows once the pipeline has a run."), {}) {
     const auto secondsIn = [](const char* key) {
         return [key](const QJsonObject& task) {
-            return task["attempts"].toArray().isEmpty() ? "" : durationText(task[key].toDouble() / 1000);
+            return task["spans"].toArray().isEmpty() ? "" : durationText(task[key].toDouble() / 1000);
         };
     };
     setSelectionMode(SingleSelection);
@@ -51,6 +51,15 @@ void TimelineView::setRun(const QJsonObject& timeline) {
             queued += started - ready;
             worked += ended - started;
             ends.insert(ended);
+        }
+        const auto hasEnded = [&](const auto& need) {
+            return statusOf(tasks[need.toInt()].value("state")) > Status::Retrying;
+        };
+        const bool isIdle = spans.isEmpty() || spans.last()[2] != "running";
+        if (isIdle && statusOf(task.value("state")) <= Status::Retrying &&
+            std::ranges::all_of(task.value("needs").toArray(), hasEnded)) {
+            spans.append(QJsonArray{*ends.rbegin(), m_end, "waiting"});
+            queued += m_end - *ends.rbegin();
         }
         task["spans"] = spans;
         task["queued"] = queued;
