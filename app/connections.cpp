@@ -21,6 +21,11 @@ Result<SqlEngine*> Connections::sqlEngine(const std::string& name) {
     return engine != nullptr ? Result<SqlEngine*>(engine) : invalid("connection {} cannot run SQL", name);
 }
 
+Result<TableSink*> Connections::tableSink(const std::string& name) {
+    TableSink* sink = TRY(open(name))->tableSink();
+    return sink != nullptr ? Result<TableSink*>(sink) : invalid("connection {} cannot load tables", name);
+}
+
 Result<RowStore*> Connections::rowStore(const std::string& name) {
     RowStore* store = TRY(open(name))->rowStore();
     return store != nullptr ? Result<RowStore*>(store) : invalid("connection {} cannot serve rows", name);

@@ -20,6 +20,7 @@ public:
     const PluginCatalog& plugins() const { return m_plugins; }
     Result<Connection*> open(const std::string& name);
     Result<SqlEngine*> sqlEngine(const std::string& name);
+    Result<TableSink*> tableSink(const std::string& name);
     Result<RowStore*> rowStore(const std::string& name);
 
 private:

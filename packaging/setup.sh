@@ -7,8 +7,10 @@ build_packages=(
     libcctz-dev libcli11-dev libhiredis-dev libsimdjson-dev libspdlog-dev libsqlite3-dev
     libcurl4-openssl-dev libre2-dev libssl-dev libxxhash-dev libyaml-cpp-dev zlib1g-dev
     libqcustomplot-dev qt6-svg-dev qt6-tools-dev qt6-l10n-tools qt6-qpa-plugins qtkeychain-qt6-dev fonts-dejavu-core
+    libmariadb-dev libpq-dev
 )
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev redis-server curl openssl procps python3-aiosmtpd)
+test_packages+=(mariadb-server postgresql)
 lint_packages=(git clang-format-22 clang-tidy-22 shellcheck)
 
 duckdb_version=2.0.1
@@ -88,6 +90,14 @@ need_duckdb_cli() {
     python3 -m pip install --quiet --no-deps --target .deps/duckdb-cli "duckdb-cli==$duckdb_version" >&2
     install .deps/duckdb-cli/duckdb_cli/duckdb .deps/duckdb/duckdb
     rm -r .deps/duckdb-cli
+}
+
+# The peers of loads into SQL tables. Later releases of Sling fetch their program from GitHub instead of holding it.
+need_loaders() {
+    [[ ! -x .deps/loaders/bin/dlt ]] || return 0
+    need_packages python3-venv
+    /usr/bin/python3 -m venv .deps/loaders
+    .deps/loaders/bin/pip install --quiet sling-linux-amd64==1.4.11 'dlt[postgres,sqlalchemy,parquet]==1.34.0' pymysql >&2
 }
 
 # The quality benchmark's peer. The DuckDB that it requires has no build for a Python newer than Debian's.

@@ -7,7 +7,7 @@ namespace penstock {
 namespace {
 
 Result<Judgement> examine(std::span<const Rule> rules, const Setting& check, const CheckSubject& subject,
-                          const std::string& where, const Host& host, const CheckContext& context) {
+                          const std::string& where, Host& host, const CheckContext& context) {
     StagedTable* staged = subject.staged;
     const auto readsTables = [](const Rule& rule) {
         return rule.kind == RuleKind::Sql || rule.kind == RuleKind::Reference;
@@ -80,9 +80,15 @@ Result<void> decide(const std::string& subject, bool hasRows, bool allowsEmpty, 
 
 } // namespace
 
-Result<void> runCheck(const Setting& check, const CheckSubject& subject, const Host& host,
+Result<void> runCheck(const Setting& check, const CheckSubject& subject, Host& host,
                       const CheckContext& context, TaskReport& report) {
-    const auto rules = TRY(Rule::allOf(check["rules"]));
+    auto rules = TRY(Rule::allOf(check["rules"]));
+    for (Rule& rule : rules) {
+        // Or else the other table's rows of other dates would all be extra.
+        if (rule.kind == RuleKind::Reconcile && !rule.settings["where"]) {
+            rule.settings.set("where", check["where"]);
+        }
+    }
     const std::string where = TRY(host.renderSql(trimmed(check["where"].text), subject.engine.dialect()));
     auto judgement = examine(rules, check, subject, where, host, context);
     if (!judgement) {

@@ -23,7 +23,7 @@ struct CheckSubject {
 /// Measures and judges the rules of `check`, and puts their results, a summary and the day's history in
 /// `report`. Refuses if a rule fails or there is no data; fails, and so may be retried, if one could not be
 /// measured.
-Result<void> runCheck(const Setting& check, const CheckSubject& subject, const Host& host,
+Result<void> runCheck(const Setting& check, const CheckSubject& subject, Host& host,
                       const CheckContext& context, TaskReport& report);
 
 /// The `check` task. It approves the version of the table that passed.

@@ -22,11 +22,14 @@ struct ColumnQuestions {
         const std::string number =
             mayBeNaN ? fmt::format("CASE WHEN NOT {} THEN {} END", rows.dialect().isNaN(name), name) : name;
         values = countOfValues(name);
-        distinct = countOfValues("DISTINCT " + name);
+        distinct = countOfValues("DISTINCT " + rows.exact(column));
         ordered = countOfValues(number);
         if (column.kind && column.kind != Kind::Json) {
-            min = "min(" + number + ")";
-            max = "max(" + number + ")";
+            // Not every engine has the least of truth values.
+            const bool isText = column.kind == Kind::String || column.kind == Kind::Boolean;
+            const std::string value = isText ? rows.dialect().cast(name, {}) : number;
+            min = "min(" + value + ")";
+            max = "max(" + value + ")";
         }
         if (holdsNumbers(column)) {
             mean = "avg(" + rows.dialect().cast(number, {Kind::Double}) + ")";
@@ -60,7 +63,7 @@ Result<void> addColumns(std::span<const TypedColumn> columns, const CheckedRows&
             values >= added.distinct * fewestRepeats) {
             for (const TextRow& row :
                  TRY(rows.ask(fmt::format("SELECT DISTINCT {0} FROM {1} WHERE {0} IS NOT NULL ORDER BY 1",
-                                          rows.quoted(column), rows.from())))) {
+                                          rows.exact(column), rows.from())))) {
                 added.values.push_back(row.at(0).value());
             }
         }

@@ -42,6 +42,12 @@ std::string metricOf(const Rule& rule) {
     case RuleKind::Sql:
         terms.push_back(shortFingerprint({settings["query"].text}));
         break;
+    case RuleKind::Reconcile:
+        terms.push_back(settings["served"].textOr(settings["table"].text));
+        terms.push_back(
+            shortFingerprint({"in " + settings["connection"].text, "where " + settings["where"].text,
+                              "by " + join(settings["key"].texts(), ",")}));
+        break;
     default:
         break;
     }

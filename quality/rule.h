@@ -16,12 +16,14 @@ enum class RuleKind {
     Reference,
     Schema,
     Sql,
+    Reconcile,
     Change,
     Anomaly
 };
 constexpr auto namesOf(RuleKind /*tag*/) {
     return std::to_array<std::string_view>({"row_count", "null_rate", "unique", "range", "values", "pattern",
-                                            "freshness", "reference", "schema", "sql", "change", "anomaly"});
+                                            "freshness", "reference", "schema", "sql", "reconcile", "change",
+                                            "anomaly"});
 }
 
 /// The metrics that can be followed from date to date.
@@ -54,7 +56,8 @@ struct Rule {
     bool countsBadRows() const;
     /// Whether it is judged over all the rows even in a check with `group_by`.
     bool ignoresGroups() const {
-        return kind == RuleKind::Unique || kind == RuleKind::Schema || kind == RuleKind::Sql;
+        return kind == RuleKind::Unique || kind == RuleKind::Schema || kind == RuleKind::Sql ||
+               kind == RuleKind::Reconcile;
     }
     /// Whether having no rows says something about it: a sum is then 0, and a NULL rate is nothing.
     bool judgesAbsence() const;

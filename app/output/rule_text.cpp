@@ -24,7 +24,7 @@ std::string ruleTable(const Json& task) {
 std::string badRowsText(const Json& task) {
     std::string text;
     for (const RuleResult& rule : reportFromJson(task).rules) {
-        if (rule.badRowsSql.empty()) {
+        if (rule.badRowsSql.empty() && rule.sample.rows.empty()) {
             continue;
         }
         TextTable table(rule.sample.columns);
@@ -34,9 +34,10 @@ std::string badRowsText(const Json& task) {
                                    [](auto& value) { return shortened(value.value_or("NULL"), 40); });
             table.add(std::move(cells));
         }
-        text += fmt::format("\n{}: {}, found by\n  {}\n{}", printable(rule.reading.name),
-                            counted(rule.bad.value_or(0), "bad row"), printableLines(rule.badRowsSql, "  "),
-                            rule.sample.rows.empty() ? "" : table.take());
+        text += fmt::format(
+            "\n{}: {}{}\n{}", printable(rule.reading.name), counted(rule.bad.value_or(0), "bad row"),
+            rule.badRowsSql.empty() ? "" : ", found by\n  " + printableLines(rule.badRowsSql, "  "),
+            rule.sample.rows.empty() ? "" : table.take());
     }
     return text.empty() ? text : text + "\n";
 }

@@ -14,12 +14,16 @@ public:
 
     const PluginCatalog& plugins() const { return m_connections.plugins(); }
     const RunContext& run() const override { return m_order.run; }
+    const std::string& taskName() const override { return m_order.taskName; }
     const TaskReport& upstream() const override { return m_order.upstream; }
     Path stateFolder() const override { return m_order.project.layout().stateFolder(); }
     std::stop_token stop() const override { return m_stop; }
 
     Result<SqlEngine*> sqlEngine(const std::string& connection) override {
         return m_connections.sqlEngine(connection.empty() ? m_order.connection : connection);
+    }
+    Result<TableSink*> tableSink(const std::string& connection) override {
+        return m_connections.tableSink(connection.empty() ? m_order.connection : connection);
     }
     Result<RowStore*> rowStore(const std::string& connection) override {
         return m_connections.rowStore(connection);

@@ -6,11 +6,23 @@
 
 namespace penstock {
 
+Result<Column> Column::of(const std::string& name, const std::string& format) {
+    ArrowSchema type{};
+    type.name = name.c_str();
+    type.format = format.c_str();
+    ValueCodec codec = TRY(ValueCodec::forType(type));
+    return Column{name, std::move(codec), format};
+}
+
 Result<std::vector<Column>> columnsOf(const ArrowSchema& schema) {
     std::vector<Column> columns;
     for (const ArrowSchema* child : std::span(schema.children, schema.n_children)) {
         ValueCodec codec = TRY(ValueCodec::forType(*child));
-        columns.push_back({child->name, std::move(codec)});
+        const bool isIndexed = child->dictionary != nullptr;
+        const ArrowSchema& values = isIndexed ? *child->dictionary : *child;
+        auto children = TRY(columnsOf(values));
+        columns.push_back({child->name != nullptr ? child->name : "", std::move(codec), values.format,
+                           isIndexed ? child->format : "", std::move(children)});
     }
     return columns;
 }

@@ -10,6 +10,15 @@ namespace penstock {
 struct Column {
     std::string name;
     ValueCodec codec;
+    std::string format{};           ///< Arrow's format string for its values, or `numberTextFormat`.
+    std::string indexFormat{};      ///< If the values are in a dictionary, that of the positions in it.
+    std::vector<Column> children{}; ///< The parts of a nested type.
+
+    /// For a format without children.
+    static Result<Column> of(const std::string& name, const std::string& format);
+
+    bool isBinary() const { return format == "z" || format == "Z"; }
+    bool isNested() const { return format.starts_with('+') && !format.starts_with("+u"); }
 };
 
 /// The columns of a struct schema, which the caller goes on owning.

@@ -38,6 +38,10 @@ std::string Dialect::tryCast(std::string_view text, const ColumnType& type) cons
     return "TRY_" + cast(text, type);
 }
 
+std::string Dialect::instantOf(std::string_view text) const {
+    return cast(text, {ColumnType::Kind::TimestampTz});
+}
+
 std::string Dialect::isNaN(std::string_view number) const {
     return fmt::format("isnan({})", number);
 }

@@ -30,9 +30,12 @@ public:
     virtual std::string literal(const SqlValue& value) const;
 
     // Expressions over expressions.
+    /// Once cast to a string, values are equal and sort as their bytes do.
     virtual std::string cast(std::string_view value, const ColumnType& type) const;
     /// NULL for text that is no such value.
     virtual std::string tryCast(std::string_view text, const ColumnType& type) const;
+    /// The instant that ISO 8601 text stands for: without an offset, in the session's zone.
+    virtual std::string instantOf(std::string_view text) const;
     virtual std::string isNaN(std::string_view number) const;
     /// Whether the regular expression matches anywhere in the text.
     virtual std::string matches(std::string_view text, std::string_view regex) const;
@@ -44,6 +47,12 @@ public:
     /// it may be counted with a bit for each.
     virtual std::string countTaken(std::string_view integer, std::int64_t low, std::int64_t high) const;
 
+    /// Whether NOT IN stays fast over a subquery of any size. If not, NOT EXISTS is the better way to ask.
+    virtual bool hashesNotIn() const { return true; }
+
+    std::vector<std::string_view> statements(std::string_view sql) const {
+        return splitSqlStatements(lex(sql));
+    }
     std::string quoteString(std::string_view text) const { return "'" + escapeString(text) + "'"; }
     std::string quoteTable(const TableName& table) const;
 };

@@ -3,6 +3,7 @@
 #include "core/model/text.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace penstock {
@@ -11,19 +12,6 @@ namespace {
 using Kind = SqlToken::Kind;
 
 // Each function gives the length of the token at the start of `sql`, or more if it is never closed.
-
-std::size_t quotedLength(std::string_view sql, std::size_t open, bool backslashEscapes) {
-    const char quote = sql[open];
-    for (std::size_t i = open + 1; i < sql.size(); ++i) {
-        const bool isDoubled = sql[i] == quote && i + 1 < sql.size() && sql[i + 1] == quote;
-        if (isDoubled || (backslashEscapes && sql[i] == '\\')) {
-            ++i;
-        } else if (sql[i] == quote) {
-            return i + 1;
-        }
-    }
-    return sql.size();
-}
 
 std::size_t blockCommentLength(std::string_view sql) {
     int depth = 0;
@@ -78,6 +66,19 @@ std::pair<Kind, std::size_t> firstToken(std::string_view sql) {
 
 } // namespace
 
+std::size_t quotedLength(std::string_view sql, std::size_t open, bool backslashEscapes) {
+    const char quote = sql[open];
+    for (std::size_t i = open + 1; i < sql.size(); ++i) {
+        const bool isDoubled = sql[i] == quote && i + 1 < sql.size() && sql[i + 1] == quote;
+        if (isDoubled || (backslashEscapes && sql[i] == '\\')) {
+            ++i;
+        } else if (sql[i] == quote) {
+            return i + 1;
+        }
+    }
+    return sql.size();
+}
+
 bool SqlToken::is(std::string_view keyword) const {
     return equalsIgnoringCase(text, keyword);
 }
@@ -113,9 +114,13 @@ std::vector<SqlToken> lexSqlCode(std::string_view sql) {
 }
 
 std::vector<std::string_view> splitSqlStatements(std::string_view sql) {
+    return splitSqlStatements(lexSql(sql));
+}
+
+std::vector<std::string_view> splitSqlStatements(std::span<const SqlToken> tokens) {
     std::vector<std::string_view> statements;
     bool isOpen = false;
-    for (const SqlToken& token : lexSqlCode(sql)) {
+    for (const SqlToken& token : tokens | std::views::filter(&SqlToken::isCode)) {
         if (token.is(";")) {
             isOpen = false;
         } else if (std::exchange(isOpen, true)) {

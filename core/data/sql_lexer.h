@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,5 +36,9 @@ std::vector<SqlToken> lexSql(std::string_view sql);
 std::vector<SqlToken> lexSqlCode(std::string_view sql);
 /// The statements of a script, each from its first token to its last, without the semicolon.
 std::vector<std::string_view> splitSqlStatements(std::string_view sql);
+std::vector<std::string_view> splitSqlStatements(std::span<const SqlToken> tokens);
+
+/// The length of the quoted token at the start of `sql`, whose opening quote is at `open`.
+std::size_t quotedLength(std::string_view sql, std::size_t open, bool backslashEscapes);
 
 } // namespace penstock

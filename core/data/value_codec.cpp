@@ -57,6 +57,8 @@ Result<ValueCodec> ValueCodec::forType(const ArrowSchema& type) {
 
 bool ValueCodec::readFormat(std::string_view format) {
     using enum Type;
+    m_isNumberText = format == numberTextFormat;
+    format = m_isNumberText ? "u" : format;
     using Known = std::pair<std::string_view, Type>;
     constexpr auto plain = std::to_array<Known>(
         {{"n", Null},   {"b", Boolean}, {"c", Int8},   {"s", Int16},  {"i", Int32},  {"l", Int64},
@@ -228,7 +230,8 @@ void ValueCodec::appendJson(const ArrowArray& array, std::int64_t row, TextBuffe
     // JSON has no number for NaN or infinity.
     const bool isFinite = (m_type != Type::Float || std::isfinite(valueAt<float>(array, row))) &&
                           (m_type != Type::Double || std::isfinite(valueAt<double>(array, row)));
-    if ((m_type <= Type::Decimal && isFinite) || m_type >= Type::List) {
+    if ((m_type <= Type::Decimal && isFinite) || m_type >= Type::List ||
+        (m_isNumberText && isDecimalNumber(bytes(array, row)))) {
         appendText(array, row, out);
     } else {
         appendQuoted(array, row, out);

@@ -8,6 +8,9 @@
 
 namespace penstock {
 
+/// Our own format for numbers with any count of digits, which Arrow lacks. They are laid out as its strings.
+constexpr std::string_view numberTextFormat = "u:number";
+
 /// Turns the values of one Arrow type into the text that row stores hold and users see. Numbers keep every
 /// digit, times are ISO 8601 (in UTC if they have a zone), nested values are JSON, and binary is base64.
 ///
@@ -18,7 +21,7 @@ public:
     /// Fails for a type that has no exact text.
     static Result<ValueCodec> forType(const ArrowSchema& type);
 
-    bool isNumber() const { return m_type >= Type::Int8 && m_type <= Type::Decimal; }
+    bool isNumber() const { return (m_type >= Type::Int8 && m_type <= Type::Decimal) || m_isNumberText; }
 
     bool isNull(const ArrowArray& array, std::int64_t row) const {
         if (m_type > Type::Map) [[unlikely]] {
@@ -90,6 +93,7 @@ private:
     Type m_type = Type::Null;
     Type m_indexType = Type::Null;
     bool m_wideOffsets = false;
+    bool m_isNumberText = false;
     std::int64_t m_parameter = 0; ///< A decimal's scale, a time's units per second, or a fixed list's length.
     std::string m_name;
     std::vector<ValueCodec> m_children;

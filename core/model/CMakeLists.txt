@@ -1,5 +1,5 @@
 penstock_library(model SHARED
-  SOURCES alert.cpp alert_json.cpp column_type.cpp json.cpp limit.cpp log.cpp quality.cpp quality_json.cpp run.cpp
+  SOURCES alert.cpp alert_json.cpp column_type.cpp json.cpp limit.cpp log.cpp pace.cpp quality.cpp quality_json.cpp run.cpp
     hive_type.cpp
     run_json.cpp secret_mask.cpp setting.cpp table_name.cpp task_report.cpp text.cpp time.cpp
   PUBLIC fmt::fmt ${CCTZ_LIBRARY} Threads::Threads

@@ -12,6 +12,7 @@ struct Extensions {
         Setting schema; ///< JSON Schema of a connection's settings, less its `type`.
         bool runsSql = false;
         bool storesRows = false;
+        bool loadsTables = false;
     };
 
     std::map<std::string, ConnectionType, std::less<>> connectionTypes;

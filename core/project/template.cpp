@@ -93,6 +93,11 @@ Result<Rendered> evaluate(std::string_view text, const TemplateValues& values) {
     return evaluateBody(trimmed(text.substr(2, text.size() - 4)), values).within(printable(text));
 }
 
+bool endsInEscape(std::string_view sql, const Dialect& dialect) {
+    const std::size_t backslashes = sql.size() - (sql.find_last_not_of('\\') + 1);
+    return backslashes % 2 == 1 && dialect.escapeString("\\").size() > 1;
+}
+
 Result<std::string> sqlFor(std::string_view text, SqlToken::Kind place, bool touchesWord,
                            const TemplateValues& values, const Dialect& dialect) {
     if (place == SqlToken::Kind::Comment) {
@@ -194,6 +199,9 @@ Result<std::string> renderSql(std::string_view sql, const TemplateValues& values
         // A literal that follows such a string would continue it.
         const bool continuesString = followsSpecialString && token->kind == SqlToken::Kind::Symbol;
         const auto place = continuesString ? SqlToken::Kind::SpecialString : token->kind;
+        if (place == SqlToken::Kind::String && endsInEscape(sql.substr(0, at), dialect)) {
+            return invalid("{}: the backslash before it would escape its value; write two", found);
+        }
         result.append(done, found.begin());
         result += TRY(sqlFor(found, place, joins(at - 1) || joins(at + found.size()), values, dialect));
         done = found.end();

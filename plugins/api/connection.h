@@ -5,6 +5,7 @@
 #include "core/model/setting.h"
 #include "plugins/api/row_store.h"
 #include "plugins/api/sql_engine.h"
+#include "plugins/api/table_sink.h"
 
 #include <stop_token>
 
@@ -40,6 +41,7 @@ public:
     virtual ~Connection() = default;
 
     virtual SqlEngine* sqlEngine() { return nullptr; }
+    virtual TableSink* tableSink() { return nullptr; }
     virtual RowStore* rowStore() { return nullptr; }
 
     /// Proves that the system answers, and gives its own figures, such as the memory in use.

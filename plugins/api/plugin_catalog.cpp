@@ -57,7 +57,8 @@ Result<void> PluginCatalog::add(const Path& file) {
         const auto capabilities = type["capabilities"].texts();
         const auto has = [&](std::string_view name) { return std::ranges::contains(capabilities, name); };
         m_extensions.connectionTypes.try_emplace(
-            type.key, Extensions::ConnectionType{type["schema"], has("sql_engine"), has("row_store")});
+            type.key, Extensions::ConnectionType{type["schema"], has("sql_engine"), has("row_store"),
+                                                 has("table_sink")});
         m_connectors.try_emplace(type.key, file);
     }
     for (const Setting& kind : metadata["tasks"].children) {

@@ -18,6 +18,9 @@ struct TypedColumn {
     std::string name;
     std::string type;                       ///< As the engine spells it.
     std::optional<ColumnType::Kind> kind{}; ///< Nothing for a type of no such kind, like a list.
+    /// Whether its values can be told apart exactly only once they are cast to a string.
+    bool isCollated = false;
+    std::string alias{}; ///< The type's ColumnType::name, where the engine calls it something else.
 };
 
 /// Counts that an engine knows without reading rows.
@@ -81,7 +84,8 @@ public:
 
     /// The columns of what `relation` names after FROM.
     virtual Result<std::vector<TypedColumn>> typedColumns(const std::string& relation) = 0;
-    Result<std::vector<Column>> describe(const std::string& relation);
+    /// After either of these, the session reads one version of the relation until it writes.
+    virtual Result<std::vector<Column>> describe(const std::string& relation);
 };
 
 } // namespace penstock

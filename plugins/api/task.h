@@ -10,12 +10,15 @@ public:
     virtual ~Host() = default;
 
     virtual const RunContext& run() const = 0;
+    /// Unique in its run.
+    virtual const std::string& taskName() const = 0;
     /// The reports of all the tasks before this one, for the table versions that they wrote and approved.
     virtual const TaskReport& upstream() const = 0;
     virtual Path stateFolder() const = 0;
 
     /// An empty name means the task's default connection.
     virtual Result<SqlEngine*> sqlEngine(const std::string& connection) = 0;
+    virtual Result<TableSink*> tableSink(const std::string& connection) = 0;
     virtual Result<RowStore*> rowStore(const std::string& connection) = 0;
     virtual Result<ServedTable> servedTable(const std::string& name) const = 0;
 

@@ -4,6 +4,7 @@
 #include "plugins/transfer/load_ledger.h"
 #include "plugins/transfer/stale_keys.h"
 #include "plugins/transfer/store_writer.h"
+#include "plugins/transfer/to_table/table_transfer.h"
 
 namespace penstock {
 namespace {
@@ -55,6 +56,9 @@ Result<void> send(const Load& load, std::int64_t rowCount, std::vector<std::stri
 } // namespace
 
 Result<void> TransferTask::run(const Setting& settings, Host& host, TaskReport& report) {
+    if (settings["to"].isMap()) {
+        return transferToTable(settings, host, report);
+    }
     const bool isSync = settings["mode"].textOr("sync") == "sync";
     const ServedTable target = TRY(host.servedTable(TRY(host.renderText(settings["to"].text))));
     const LoadLedger ledger = TRY(LoadLedger::open(target, host));

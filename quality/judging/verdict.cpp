@@ -58,6 +58,8 @@ std::string faultOf(const Rule& rule) {
         return "not matching " + excerpt(settings["regex"].text);
     case RuleKind::Reference:
         return "not in " + printable(settings["table"].text);
+    case RuleKind::Reconcile:
+        return "not the same in " + printable(settings["served"].textOr(settings["table"].text));
     default:
         return "returned by the query";
     }
@@ -172,6 +174,11 @@ Finding judgeValue(const Rule& rule, const Measure& measure, std::span<const Pas
         return judgeChange(rule, value, past);
     case RuleKind::Anomaly:
         return judgeAnomaly(rule, value, past, date);
+    case RuleKind::Reconcile: {
+        Finding finding = judgeBadRows(rule, value);
+        finding.message += measure.note.empty() ? "" : ": " + measure.note;
+        return finding;
+    }
     default:
         return judgeBadRows(rule, value);
     }

@@ -8,7 +8,7 @@ Result<CheckedRows> CheckedRows::open(SqlEngine& engine, std::string relation, s
     auto columns = TRY(engine.typedColumns(relation));
     if (!where.empty()) {
         // Without a last comment or semicolon, it can stand inside parentheses.
-        const auto statements = splitSqlStatements(where);
+        const auto statements = engine.dialect().statements(where);
         if (statements.size() != 1) {
             return invalid("`where` must be one condition");
         }

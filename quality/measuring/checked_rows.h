@@ -18,6 +18,10 @@ struct CheckedRows {
     /// The error suggests a near name.
     Result<TypedColumn> column(std::string_view name) const;
     std::string quoted(const TypedColumn& column) const { return dialect().quoteName(column.name); }
+    /// The column as it must be written to compare values, whatever its collation.
+    std::string exact(const TypedColumn& column) const {
+        return column.isCollated ? dialect().cast(quoted(column), {}) : quoted(column);
+    }
     /// What follows FROM to read these rows, or like ones of another relation, under the name `checked`.
     std::string from(const std::string& otherRelation = {}) const;
     Result<std::vector<TextRow>> ask(const std::string& sql) const {

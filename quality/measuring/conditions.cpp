@@ -8,7 +8,13 @@ namespace {
 using Kind = ColumnType::Kind;
 
 std::string asText(const std::string& value, const TypedColumn& column, const Dialect& sql) {
-    return column.kind == Kind::String ? value : sql.cast(value, {Kind::String});
+    return column.kind == Kind::String && !column.isCollated ? value : sql.cast(value, {Kind::String});
+}
+
+// A server would widen a FLOAT to meet the number, and find its 0.1 above 0.1.
+std::string numberFor(const TypedColumn& column, const std::string& number, const Dialect& sql) {
+    return column.kind == Kind::Float && parseNumber<float>(number) ? sql.cast(number, {Kind::Float})
+                                                                    : number;
 }
 
 /// A column as its range compares it. A file with one stray word in a column of numbers or dates gives text,
@@ -22,7 +28,8 @@ struct Compared {
 Compared comparedAs(const TypedColumn& column, std::string_view bound, const CheckedRows& rows) {
     const bool isTime = parseDate(bound.substr(0, std::string_view("2024-01-31").size())).has_value();
     if (column.kind != Kind::String || (!isTime && !isDecimalNumber(bound))) {
-        return {rows.quoted(column), column};
+        const std::string name = rows.quoted(column);
+        return {column.kind == Kind::String ? rows.dialect().cast(name, {}) : name, column};
     }
     const Kind kind = isTime ? Kind::TimestampTz : Kind::Double;
     return {rows.dialect().tryCast(rows.quoted(column), {kind}), {column.name, column.type, kind}, true};
@@ -37,14 +44,14 @@ Result<std::string> beyond(const Compared& compared, const std::string& bound, b
                        toLower(compared.as.type), excerpt(bound));
     }
     if (holdsNumbers(compared.as)) {
-        literal = bound;
+        literal = numberFor(compared.as, bound, sql);
     } else if (holdsTimes(compared.as)) {
         if (const auto day = parseDate(bound); day && isMax && *day < Date(9999, 12, 31)) {
             comparison = ">=";
             literal = sql.quoteString(formatDate(*day + 1));
         }
         // By way of an instant, so that an offset in the bound is not dropped.
-        literal = sql.cast(literal, {Kind::TimestampTz});
+        literal = sql.instantOf(literal);
         literal = compared.as.kind == Kind::TimestampTz ? literal : sql.cast(literal, {Kind::Timestamp});
     }
     // Nanoseconds end in the year 2262, which a bound need not.
@@ -84,7 +91,7 @@ Result<std::string> notListed(const Rule& rule, const CheckedRows& rows) {
         if (item && (!holdsNumbers(column) || isDecimalNumber(item.text))) {
             literals.push_back(
                 holdsNumbers(column)
-                    ? item.text
+                    ? numberFor(column, item.text, sql)
                     : sql.quoteString(column.kind == Kind::Boolean ? toLower(item.text) : item.text));
         }
     }
@@ -121,10 +128,11 @@ Result<std::string> orphaned(const Rule& rule, const CheckedRows& rows, const Ho
     }
     // One NULL in the list would make NOT IN true of no row, and an empty list makes it true of a NULL.
     return noneIsNull(own) + " AND " +
-           (own.size() == 1 ? fmt::format("{0} NOT IN (SELECT {1} FROM {2} AS parent WHERE {1} IS NOT NULL)",
-                                          own.front(), theirs.front(), parent.relation)
-                            : fmt::format("NOT EXISTS (SELECT 1 FROM {} AS parent WHERE {})", parent.relation,
-                                          join(equalities, " AND ")));
+           (own.size() == 1 && sql.hashesNotIn()
+                ? fmt::format("{0} NOT IN (SELECT {1} FROM {2} AS parent WHERE {1} IS NOT NULL)", own.front(),
+                              theirs.front(), parent.relation)
+                : fmt::format("NOT EXISTS (SELECT 1 FROM {} AS parent WHERE {})", parent.relation,
+                              join(equalities, " AND ")));
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "quality/measuring/conditions.h"
 #include "quality/measuring/schema_differences.h"
+#include "quality/reconciling/copies.h"
 
 #include <cmath>
 
@@ -20,10 +21,10 @@ auto rowsWhere(std::string condition) {
     };
 }
 
-Result<std::vector<std::string>> quotedColumns(const Rule& rule, const CheckedRows& rows) {
+Result<std::vector<std::string>> exactColumns(const Rule& rule, const CheckedRows& rows) {
     std::vector<std::string> names;
     for (const std::string& name : rule.columns) {
-        names.push_back(rows.quoted(TRY(rows.column(name))));
+        names.push_back(rows.exact(TRY(rows.column(name))));
     }
     return names;
 }
@@ -65,7 +66,7 @@ Result<Gauge> statisticGauge(const Rule& rule, const CheckedRows& rows) {
     }
     const std::string total =
         statistic == Statistic::Distinct
-            ? countOfValues("DISTINCT " + name)
+            ? countOfValues("DISTINCT " + rows.exact(column))
             : fmt::format("{}({})", statistic == Statistic::Avg ? "sum" : nameOf(statistic), name);
     return Gauge{{values, total}, [=](const Aggregates& found) {
                      const auto count = found.count(values);
@@ -76,7 +77,7 @@ Result<Gauge> statisticGauge(const Rule& rule, const CheckedRows& rows) {
 }
 
 Result<Gauge> conditionGauge(const Rule& rule, const CheckedRows& rows, const Host& host) {
-    const std::string values = countOfComplete(TRY(quotedColumns(rule, rows)));
+    const std::string values = countOfComplete(TRY(exactColumns(rule, rows)));
     const std::string condition = TRY(badRowCondition(rule, rows, host));
     const std::string bad = countWhere(condition);
     return Gauge{{values, bad},
@@ -109,7 +110,7 @@ Result<std::string> countOfDigests(const Rule& rule, std::span<const std::string
 
 // As many digests as rows prove that no two are alike. Only otherwise are the keys themselves counted.
 Result<Gauge> uniqueGauge(const Rule& rule, const CheckedRows& rows, bool sharesScan) {
-    const auto names = TRY(quotedColumns(rule, rows));
+    const auto names = TRY(exactColumns(rule, rows));
     const std::string key = join(names, ", ");
     const std::string values = countOfComplete(names);
     const std::string digests = sharesScan ? TRY(countOfDigests(rule, names, rows)) : "";
@@ -183,7 +184,7 @@ Result<Gauge> freshnessGauge(const Rule& rule, const CheckedRows& rows, const Ti
 
 Result<Gauge> queryGauge(const Rule& rule, const CheckedRows& rows, const Host& host) {
     const std::string text = TRY(host.renderSql(rule.settings["query"].text, rows.dialect()));
-    const std::string query(splitSqlStatements(text).at(0));
+    const std::string query(rows.dialect().statements(text).at(0));
     const auto read = [=, &rows](const Aggregates& found) -> Result<Measure> {
         const TextRow count = TRY(rows.ask(fmt::format("SELECT count(*) FROM ({}) AS bad", query))).at(0);
         const auto bad = parseNumber(count.at(0).value()).value();
@@ -191,6 +192,18 @@ Result<Gauge> queryGauge(const Rule& rule, const CheckedRows& rows, const Host& 
         return shareOf(bad, std::max(bad, found.count(countOfRows)));
     };
     return Gauge{{}, read, [=](const std::string& /*from*/) { return std::string(query); }};
+}
+
+Gauge reconcileGauge(const Rule& rule, const CheckedRows& rows, Host& host) {
+    const auto found = std::make_shared<Differences>();
+    const auto read = [=, &rule, &rows, &host](const Aggregates& /*counts*/) -> Result<Measure> {
+        *found = TRY(rule.settings["served"] ? compareWithServed(rule, rows, host)
+                                             : compareWithTable(rule, rows, host));
+        Measure measure = shareOf(found->total(), found->ownRows + found->count(Difference::Extra));
+        measure.note = found->summary();
+        return measure;
+    };
+    return {{}, read, {}, [=](std::int64_t most) { return found->sample(most); }};
 }
 
 Gauge schemaGauge(const Rule& rule, const CheckedRows& rows) {
@@ -202,7 +215,7 @@ Gauge schemaGauge(const Rule& rule, const CheckedRows& rows) {
 
 } // namespace
 
-Result<Gauge> gaugeFor(const Rule& rule, const CheckedRows& rows, const Host& host, const CheckClock& clock,
+Result<Gauge> gaugeFor(const Rule& rule, const CheckedRows& rows, Host& host, const CheckClock& clock,
                        bool sharesScan) {
     switch (rule.kind) {
     case RuleKind::Unique:
@@ -213,6 +226,8 @@ Result<Gauge> gaugeFor(const Rule& rule, const CheckedRows& rows, const Host& ho
         return schemaGauge(rule, rows);
     case RuleKind::Sql:
         return queryGauge(rule, rows, host);
+    case RuleKind::Reconcile:
+        return reconcileGauge(rule, rows, host);
     default:
         return rule.statistic ? statisticGauge(rule, rows) : conditionGauge(rule, rows, host);
     }

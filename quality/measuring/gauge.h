@@ -21,11 +21,13 @@ struct Gauge {
     std::function<Result<Measure>(const Aggregates&)> read;
     /// A query for the bad rows, given what follows FROM. Empty for a metric that has none.
     std::function<std::string(const std::string& from)> badRows{};
+    /// Up to so many examples of what `read` found, for a metric whose bad rows no query gives.
+    std::function<Sample(std::int64_t)> sample{};
 };
 
 /// Fails if the rule does not fit the columns. The arguments must outlive the result. Without `sharesScan`, a
 /// rule that `ignoresGroups` asks for no aggregates.
-Result<Gauge> gaugeFor(const Rule& rule, const CheckedRows& rows, const Host& host, const CheckClock& clock,
+Result<Gauge> gaugeFor(const Rule& rule, const CheckedRows& rows, Host& host, const CheckClock& clock,
                        bool sharesScan);
 
 } // namespace penstock

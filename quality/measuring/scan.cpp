@@ -33,7 +33,7 @@ Result<std::map<std::string, Aggregates>> Scan::run(const CheckedRows& rows,
     const TextRow stored = groupBy.empty() ? TRY(storedValues(rows)) : TextRow(m_positions.size());
     std::vector<std::string> items;
     std::ranges::transform(groupBy, std::back_inserter(items),
-                           [&](auto& column) { return rows.quoted(column); });
+                           [&](auto& column) { return rows.exact(column); });
     const std::string grouping =
         groupBy.empty() ? "" : fmt::format(" GROUP BY {} LIMIT {}", join(items, ", "), mostGroups + 1);
     std::vector<std::size_t> asked;

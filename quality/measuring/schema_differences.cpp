@@ -14,7 +14,7 @@ std::string commonName(std::string_view type) {
 
 bool hasType(const TypedColumn& column, std::string_view wanted) {
     const std::string name = commonName(wanted);
-    return name == commonName(column.type) ||
+    return name == commonName(column.type) || name == column.alias ||
            (column.kind == ColumnType::Kind::Decimal && (name == "decimal" || name == "numeric"));
 }
 

@@ -42,8 +42,8 @@ Result<Sample> sampleOf(BatchReader& reader, const Rule& rule) {
 
 } // namespace
 
-Survey::Survey(std::span<const Rule> rules, const CheckedRows& rows, const Host& host,
-               const CheckClock& clock, std::vector<TypedColumn> groupBy)
+Survey::Survey(std::span<const Rule> rules, const CheckedRows& rows, Host& host, const CheckClock& clock,
+               std::vector<TypedColumn> groupBy)
     : m_rows(rows), m_groupBy(std::move(groupBy)) {
     const Rule rowCount{.settings = {}, .statistic = Statistic::RowCount};
     m_gauges.emplace(rowCountMetric, gaugeFor(rowCount, rows, host, clock, true));
@@ -108,6 +108,9 @@ Result<void> Survey::scan(std::span<const std::string> metrics, Measures& measur
 void Survey::addEvidence(const Rule& rule, RuleResult& result, const std::string& lastingRelation,
                          std::int64_t sampleRows) const {
     const auto& gauge = m_gauges.at(rule.metric);
+    if (gauge && gauge->sample) {
+        result.sample = gauge->sample(sampleRows);
+    }
     if (!gauge || !gauge->badRows) {
         return;
     }

@@ -8,7 +8,7 @@ namespace penstock {
 class Survey {
 public:
     /// The arguments must outlive it.
-    Survey(std::span<const Rule> rules, const CheckedRows& rows, const Host& host, const CheckClock& clock,
+    Survey(std::span<const Rule> rules, const CheckedRows& rows, Host& host, const CheckClock& clock,
            std::vector<TypedColumn> groupBy);
 
     /// Takes all the aggregates in one scan. A rule that cannot be measured gets its own error, and does not

@@ -1,3 +1,4 @@
 add_executable(bench alerts.cpp commands.cpp gui.cpp large_project.cpp main.cpp measure.cpp quality.cpp scheduler.cpp transfer.cpp)
 target_link_libraries(bench PRIVATE penstock_test_support penstock_state penstock_test_desktop)
 target_compile_options(bench PRIVATE -O0)
+target_sources(bench PRIVATE databases.cpp)

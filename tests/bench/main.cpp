@@ -9,6 +9,7 @@ int main(int argc, char** argv) try {
     using namespace penstock;
     const std::map<std::string, void (*)()> benchmarks{
         {"commands", benchCommands}, {"quality", benchQuality},     {"alerts", benchAlerts},
+        {"mysql", benchMysql},       {"postgres", benchPostgres},   {"loaders", benchLoaders},
         {"gui", benchGui},           {"scheduler", benchScheduler}, {"transfer", benchTransfer}};
     std::ignore = std::setvbuf(stdout, nullptr, _IOLBF, 0);
     for (const std::string& name :

@@ -25,10 +25,16 @@ std::vector<Measurement> measure(const std::vector<Contender>& contenders, int r
 /// Prints a figure against the most that it should be.
 void reportAtMost(std::string_view what, double value, double target, std::string_view unit);
 
+/// A query for so many rows like a table of user profiles, with 14 columns.
+std::string profileRows(std::string_view count);
+
 void require(bool holds, const std::string& otherwise);
 
 void benchTransfer();
 void benchCommands();
+void benchMysql();
+void benchPostgres();
+void benchLoaders();
 void benchScheduler();
 void benchQuality();
 void benchAlerts();

@@ -31,6 +31,10 @@ std::string pairs(const TestProject& project) {
 
 } // namespace
 
+std::string profileRows(std::string_view count) {
+    return fmt::format(profiles, count);
+}
+
 void benchTransfer() {
     const RealRedis redis;
     const TestProject project;

@@ -7,6 +7,9 @@ set_source_files_properties(test_project.cpp PROPERTIES
   COMPILE_DEFINITIONS PENSTOCK_PROGRAM="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/penstock")
 set_source_files_properties(real_mail_server.cpp PROPERTIES
   COMPILE_DEFINITIONS MAIL_SERVER_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/mail_server.py")
+target_sources(penstock_test_support PRIVATE real_database.cpp)
+set_source_files_properties(real_database.cpp PROPERTIES
+  COMPILE_DEFINITIONS DATABASE_TEMPLATES="${CMAKE_CURRENT_BINARY_DIR}/database_templates")
 target_compile_options(penstock_test_support PRIVATE -O0)
 
 add_executable(servers servers.cpp)

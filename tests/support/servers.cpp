@@ -1,6 +1,7 @@
 // `./dev up` and `./dev down`: the tests' real servers, left running.
 
 #include "core/model/text.h"
+#include "tests/support/real_database.h"
 #include "tests/support/real_redis.h"
 #include "tests/support/results.h"
 
@@ -17,9 +18,27 @@ std::optional<pid_t> runningIn(const Path& folder) {
     return isOurs ? pid : std::nullopt;
 }
 
+// A database chooses its own folder, to which `folder` becomes a link.
+void startDatabase(const Path& folder, const std::string& type) {
+    const RealDatabase database(type, {.isAsInstalled = true, .outlivesUs = true});
+    discard(std::filesystem::weakly_canonical(folder));
+    discard(folder);
+    must(createFolders(folder.parent_path()));
+    std::filesystem::create_directory_symlink(database.folder(), folder);
+    must(writeFile(folder / "pid", std::to_string(database.process().id())));
+    must(writeFile(folder / "connection.json", database.connection()));
+}
+
 std::string up(const Path& folder, const std::string& name) {
+    if (name == "mysql" || name == "postgres") {
+        if (!runningIn(folder)) {
+            startDatabase(folder, name);
+        }
+        return fmt::format(R"("{}": {})", name, must(readFile(folder / "connection.json")));
+    }
     if (name != "redis") {
-        throw std::runtime_error(fmt::format("there is no server {}; there is redis", excerpt(name)));
+        throw std::runtime_error(
+            fmt::format("there is no server {}; there are redis, mysql and postgres", excerpt(name)));
     }
     if (!runningIn(folder)) {
         must(createFolders(folder));
@@ -36,6 +55,7 @@ void down(const Path& root) {
             ::kill(*pid, SIGTERM);
             waitUntil("the server has stopped", [&] { return !isAlive(*pid); });
         }
+        discard(std::filesystem::weakly_canonical(entry.path()));
         discard(entry.path());
     }
 }

@@ -2,8 +2,10 @@
 
 #include "core/model/hive_type.h"
 #include "core/model/limit.h"
+#include "core/model/pace.h"
 #include "core/project/reading/monitor_formats.h"
 #include "core/project/reading/rule_formats.h"
+#include "core/project/reading/transfer_formats.h"
 #include "core/schedule/due_time.h"
 #include "core/schedule/timetable.h"
 
@@ -195,12 +197,14 @@ const std::map<std::string_view, Check>& checks() {
         {"metric", ofValue<checkMetric>},
         {"name", checkName},
         {"number", checkNumber},
+        {"other-copy", ofValue<checkOtherCopy>},
         {"own-label", ofValue<checkOwnLabel>},
         {"pool", checkPool},
         {"positive-duration", checkPositiveDuration},
         {"positive-number", ofValue<checkPositiveNumber>},
         {"probe", ofValue<checkProbe>},
         {"query", checkQuery},
+        {"rate", [](const Formats&, const Setting& v) { return passes(Rate::parse(v.text)); }},
         {"regex", ofValue<checkRegex>},
         {"row-store",
          [](const Formats& f, const Setting& v) {
@@ -222,12 +226,17 @@ const std::map<std::string_view, Check>& checks() {
          [](const Formats&, const Setting& v) {
              return passes(TableName::parse(replaceAll(v.text, "*", "_")));
          }},
+        {"table-sink",
+         [](const Formats& f, const Setting& v) {
+             return checkConnection(f, v, &Extensions::ConnectionType::loadsTables, "load tables");
+         }},
         {"table-template",
          [](const Formats& f, const Setting& v) -> Result<void> {
              return passes(TableName::parse(TRY(renderText(v.text, f.values))));
          }},
         {"template", [](const Formats& f, const Setting& v) { return passes(renderText(v.text, f.values)); }},
         {"timezone", [](const Formats&, const Setting& v) { return passes(loadTimeZone(v.text)); }},
+        {"transfer", ofValue<checkTransfer>},
         {"wait", checkWait},
         {"word", checkWord},
     };

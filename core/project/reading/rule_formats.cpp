@@ -31,6 +31,18 @@ Result<void> checkKeyColumns(const Setting& rule) {
     return {};
 }
 
+Result<void> checkOtherCopy(const Setting& rule) {
+    if (!rule["served"] == !rule["table"]) {
+        return invalid("needs either `served` or `table`");
+    }
+    for (const char* key : {"connection", "key", "where"}) {
+        if (rule["served"] && rule[key]) {
+            return invalid("`{}` goes with `table`", key);
+        }
+    }
+    return rule["table"] && !rule["key"] ? invalid("needs a `key` to match rows by") : Result<void>();
+}
+
 Result<void> checkMetric(const Setting& rule) {
     const std::string& metric = rule["metric"].text;
     if ((metric == "row_count") != !rule["column"]) {

@@ -107,7 +107,8 @@ private:
 } // namespace
 
 Result<void> writeDraft(const EditedTable& table, const Path& draft, DuckDatabase& database) {
-    return DraftWriter(table, TRY(database.describe("FROM " + table.name)), draft, database).write();
+    TRY(DraftWriter(table, TRY(database.describe("FROM " + table.name)), draft, database).write());
+    return writeAppendMarks(draft, table.before.appends);
 }
 
 } // namespace penstock

@@ -1,8 +1,10 @@
 #include "plugins/connectors/warehouse/warehouse.h"
 
 #include "plugins/connectors/warehouse/frozen_rows.h"
+#include "plugins/connectors/warehouse/sink/warehouse_sink.h"
 #include "plugins/connectors/warehouse/staged_rows.h"
 #include "plugins/connectors/warehouse/tables/footer_counts.h"
+#include "plugins/connectors/warehouse/warehouse_session.h"
 
 namespace penstock {
 namespace {
@@ -21,14 +23,10 @@ std::optional<ColumnType::Kind> kindOf(const std::string& type) {
 
 class Warehouse final : public Connection, public SqlEngine {
 public:
-    Warehouse(ConnectionContext context, std::unique_ptr<ScratchFolder> scratch,
-              std::unique_ptr<DuckDatabase> database)
-        : m_context(std::move(context)),
-          m_scratch(std::move(scratch)),
-          m_database(std::move(database)),
-          m_catalog(m_context, *m_database, *m_scratch) {}
+    explicit Warehouse(std::unique_ptr<WarehouseSession> session) : m_session(std::move(session)) {}
 
     SqlEngine* sqlEngine() override { return this; }
+    TableSink* tableSink() override { return m_sink.get(); }
     const Dialect& dialect() const override { return standardDialect(); }
     Result<std::vector<TableVersion>> versionsRead() override { return m_catalog.versions(); }
 
@@ -47,7 +45,7 @@ public:
         return withTables(
             "FROM " + relation + " LIMIT 0", [&](const Script& script) -> Result<std::vector<TypedColumn>> {
                 std::vector<TypedColumn> columns;
-                for (const auto& [name, type] : TRY(m_database->describe(script.statements.front().sql))) {
+                for (const auto& [name, type] : TRY(m_database.describe(script.statements.front().sql))) {
                     columns.push_back({name, type, kindOf(type)});
                 }
                 return columns;
@@ -58,12 +56,12 @@ public:
                                                      const std::string& where) override {
         TRY(m_catalog.attach(TRY(Script::read("FROM " + relation + " LIMIT 0"))));
         const LinkedFiles* files = m_catalog.filesOf(relation);
-        return files != nullptr ? footerCounts(*files, where, *m_database) : std::nullopt;
+        return files != nullptr ? footerCounts(*files, where, m_database) : std::nullopt;
     }
 
     Result<std::string> freeze(const std::string& sql) override {
         return withLastSelect(sql, [&](const std::string& select, const Edits& edits) -> Result<std::string> {
-            std::string relation = TRY(freezeRows(select, m_scratch->plainPath(), *m_database));
+            std::string relation = TRY(freezeRows(select, m_session->scratch->plainPath(), m_database));
             if (edits) {
                 TRY(edits->save());
             }
@@ -72,9 +70,10 @@ public:
     }
 
     Result<std::unique_ptr<StagedTable>> stage(const TableWrite& write) override {
-        const auto replacement = TRY(planReplacement(write, m_catalog, *m_database));
+        const auto replacement = TRY(planReplacement(write, m_catalog, m_database));
         return withLastSelect(write.sql, [&](const std::string& select, Edits edits) {
-            return stageRows(select, replacement, std::move(edits), m_context.name, m_catalog, *m_database);
+            return stageRows(select, replacement, std::move(edits), m_session->context.name, m_catalog,
+                             m_database);
         });
     }
 
@@ -124,7 +123,7 @@ private:
         if (m_catalog.isEditing()) {
             return invalid("no table can be written while new rows wait to be committed");
         }
-        auto edits = std::make_unique<TableEdits>(m_catalog, *m_database);
+        auto edits = std::make_unique<TableEdits>(m_catalog, m_database);
         TRY(edits->load(script));
         return edits;
     }
@@ -140,29 +139,22 @@ private:
             if (statement.target) {
                 TRY(m_catalog.createSchema(*statement.target));
             }
-            reader = TRY(m_database->read(statement.sql, script.writes ? DuckDatabase::Rows::Whole
-                                                                       : DuckDatabase::Rows::Streamed));
+            reader = TRY(m_database.read(statement.sql, script.writes ? DuckDatabase::Rows::Whole
+                                                                      : DuckDatabase::Rows::Streamed));
         }
         return reader;
     }
 
-    ConnectionContext m_context;
-    std::unique_ptr<ScratchFolder> m_scratch;
-    std::unique_ptr<DuckDatabase> m_database;
-    Catalog m_catalog;
+    std::unique_ptr<WarehouseSession> m_session;
+    DuckDatabase& m_database = *m_session->database;
+    Catalog& m_catalog = m_session->catalog;
+    std::unique_ptr<TableSink> m_sink = warehouseSink(m_session->context);
 };
 
 } // namespace
 
 Result<std::unique_ptr<Connection>> openWarehouse(const ConnectionContext& context) {
-    TRY(createPrivateFolder(context.stateFolder));
-    auto scratch = TRY(ScratchFolder::create(context.stateFolder / "scratch"));
-    auto database = TRY(DuckDatabase::open({.spillFolder = scratch->plainPath() / "spill",
-                                            .zone = context.zone,
-                                            .memoryMiB = context.settings["memory_mib"].integer(),
-                                            .threads = context.settings["threads"].integer(),
-                                            .stop = context.stop}));
-    return std::make_unique<Warehouse>(context, std::move(scratch), std::move(database));
+    return std::make_unique<Warehouse>(TRY(WarehouseSession::open(context)));
 }
 
 } // namespace penstock

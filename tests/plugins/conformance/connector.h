@@ -2,6 +2,7 @@
 
 #include "core/model/json.h"
 #include "plugins/api/plugin_catalog.h"
+#include "tests/support/real_database.h"
 #include "tests/support/real_redis.h"
 #include "tests/support/results.h"
 #include "tests/support/temp_folder.h"
@@ -18,8 +19,12 @@ protected:
         if (GetParam() == "redis" && !m_redis) {
             m_redis.emplace();
         }
-        const Json settings =
-            m_redis ? must(parseJson(m_redis->connection())) : JsonObject{{"type", GetParam()}};
+        if ((GetParam() == "mysql" || GetParam() == "postgres") && !m_database) {
+            m_database.emplace(GetParam());
+        }
+        const Json settings = m_database ? must(parseJson(m_database->connection()))
+                              : m_redis  ? must(parseJson(m_redis->connection()))
+                                         : JsonObject{{"type", GetParam()}};
         return must(
             PluginCatalog::withInstalled({}).openConnection({.name = "c",
                                                              .settings = settingFromJson(settings),
@@ -31,6 +36,7 @@ protected:
 
     TempFolder m_folder;
     std::optional<RealRedis> m_redis;
+    std::optional<RealDatabase> m_database;
 };
 
 inline std::string typeName(const testing::TestParamInfo<std::string>& type) {

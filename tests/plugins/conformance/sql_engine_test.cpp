@@ -1,136 +1,120 @@
-#include "tests/plugins/conformance/connector.h"
+#include "tests/plugins/conformance/sql_connector.h"
 
 namespace penstock {
 namespace {
 
-std::string valueOf(SqlEngine& engine, const std::string& sql) {
-    return must(readAllRows(*must(engine.query(sql)))).at(0).at(0).value_or("NULL");
-}
-
-TableWrite writeOf(const std::string& sql, int day) {
-    RunContext run;
-    run.date = Date(2024, 1, day);
-    return {{"s", "t"}, {}, sql, run};
-}
-
 using SqlEngineTest = ConnectorTest;
 
-TEST_P(SqlEngineTest, GivesEachTypeItsExactText) {
-    const auto connection = connect();
-    const std::vector<std::pair<std::string, std::string>> cases{
-        {"(-9223372036854775808)::BIGINT", "-9223372036854775808"},
-        {"18446744073709551615::UBIGINT", "18446744073709551615"},
-        {"-0.050::DECIMAL(38,3)", "-0.050"},
-        {"0.1::FLOAT", "0.1"},
-        {"0.1::DOUBLE + 0.2::DOUBLE", "0.30000000000000004"},
-        {"true", "true"},
-        {"DATE '0001-01-01'", "0001-01-01"},
-        {"TIMESTAMP '1969-12-31 23:59:59.999999'", "1969-12-31T23:59:59.999999"},
-        {"TIMESTAMPTZ '2024-01-01 08:00:00'", "2024-01-01T00:00:00Z"},
-        {"TIME '01:02:03.5'", "01:02:03.5"},
-        {"'\\x00\\xFF'::BLOB", "AP8="},
-        {"'b'::ENUM('a', 'b')", "b"},
-        {"'00000000-0000-0000-0000-0000000000ff'::UUID", "00000000-0000-0000-0000-0000000000ff"},
-        {"{'a': [1, NULL], 'b': MAP {'k': 'x\"'}}", R"({"a":[1,null],"b":{"k":"x\""}})"}};
-    for (const auto& [expression, text] : cases) {
-        SqlEngine& engine = *connection->sqlEngine();
-        EXPECT_EQ(valueOf(engine, "SELECT " + expression), text);
-        const auto staged = must(engine.stage(writeOf("SELECT " + expression + " AS v", 1)));
-        EXPECT_EQ(valueOf(engine, "SELECT * FROM " + staged->relation()), text);
+// 10 to the power of `digits` rows, in SQL that every engine takes.
+std::string manyRows(int digits) {
+    std::vector<std::string> tables;
+    for (int i = 0; i < digits; ++i) {
+        tables.push_back(fmt::format("d AS d{}", i));
     }
+    return "WITH RECURSIVE d (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM d WHERE n < 9) SELECT d0.n FROM " +
+           join(tables, ", ");
+}
+
+TEST_P(SqlEngineTest, TakesValuesAndNamesAsData) {
+    const auto connection = connect();
+    SqlEngine& engine = *connection->sqlEngine();
+    const Dialect& sql = engine.dialect();
+    for (const std::string text :
+         {"it's", "a\\", "\\'; DROP TABLE t; --", "\"`", "上海 😀", "a\nb\tc", "/* # ?"}) {
+        const std::string select = fmt::format("SELECT {} AS {}", sql.quoteString(text),
+                                               sql.quoteName("c" + replaceAll(text, "😀", "")));
+        EXPECT_EQ(valueOf(engine, select), text);
+        EXPECT_EQ(must(engine.query(select))->columns().at(0).name, "c" + replaceAll(text, "😀", ""));
+        EXPECT_EQ(sql.statements(select + "; SELECT 2").size(), 2);
+    }
+    using enum SqlValue::Type;
+    EXPECT_EQ(valueOf(engine, fmt::format("SELECT {}, {}, NULL, CAST('-0.05' AS DECIMAL(38,3))",
+                                          sql.literal({Integer, "-9223372036854775808"}),
+                                          sql.literal({Date, "2024-02-29"}))),
+              "-9223372036854775808,2024-02-29,NULL,-0.050");
+    // The session is in Asia/Shanghai.
+    for (const std::string instant : {"2024-01-01T00:30:00.5Z", "2023-12-31T19:30:00.5-05:00"}) {
+        EXPECT_EQ(valueOf(engine, "SELECT " + sql.cast(sql.literal({Instant, instant}),
+                                                       {ColumnType::Kind::Timestamp})),
+                  "2024-01-01T08:30:00.5");
+    }
+}
+
+TEST_P(SqlEngineTest, RunsScriptsAndGoesOnAfterAnError) {
+    const auto connection = connect();
+    SqlEngine& engine = *connection->sqlEngine();
+    must(engine.query("CREATE TABLE t (v INT); INSERT INTO t VALUES (1), (2); -- a; comment"));
+    EXPECT_EQ(errorOf(engine.query("SELEC 1")).kind, Error::Kind::Invalid);
+    EXPECT_EQ(errorOf(engine.query("SELECT * FROM absent")).kind, Error::Kind::NotFound);
+    EXPECT_THAT(errorOf(engine.query("BEGIN; INSERT INTO t VALUES (4)")).message,
+                testing::HasSubstr("not committed"));
+    EXPECT_EQ(must(engine.typedColumns("t")).at(0).kind, ColumnType::Kind::Integer);
+    EXPECT_EQ(errorOf(engine.query("SELECT w FROM t")).kind, Error::Kind::Invalid);
+    EXPECT_EQ(valueOf(engine, "SELECT sum(v) FROM t"), "3");
+
+    must(must(engine.query(manyRows(9)))->next());
+    EXPECT_EQ(must(drain(*must(engine.query(manyRows(4))))), 10'000);
 }
 
 TEST_P(SqlEngineTest, ShowsStagedRowsOnlyOnceTheyAreCommitted) {
     const auto writer = connect();
-    must(must(writer->sqlEngine()->stage(writeOf("SELECT 1 AS v", 1)))->commit());
-    const auto staged = must(writer->sqlEngine()->stage(writeOf("SELECT 2 AS v", 1)));
-    const auto reader = connect();
-    EXPECT_EQ(valueOf(*reader->sqlEngine(), "SELECT v FROM s.t"), "1");
-    const TableVersion version = must(staged->commit());
-
-    EXPECT_EQ(valueOf(*reader->sqlEngine(), "SELECT v FROM s.t"), "1");
-    const auto later = connect();
-    EXPECT_EQ(valueOf(*later->sqlEngine(), "SELECT v FROM s.t"), "2");
-    EXPECT_THAT(must(later->sqlEngine()->versionsRead()), testing::ElementsAre(version));
-}
-
-TEST_P(SqlEngineTest, LetsALaterRunWinARace) {
-    const auto older = connect();
-    const auto newer = connect();
-    const auto staged = must(older->sqlEngine()->stage(writeOf("SELECT 1 AS v", 1)));
-    must(must(newer->sqlEngine()->stage(writeOf("SELECT 2 AS v", 2)))->commit());
-    EXPECT_EQ(errorOf(staged->commit()).kind, Error::Kind::Superseded);
-}
-
-TEST_P(SqlEngineTest, LosesNoUpdateToATableThatIsReadAndReplaced) {
-    const auto first = connect();
-    const auto second = connect();
-    must(must(connect()->sqlEngine()->stage(writeOf("SELECT 1 AS v", 1)))->commit());
-    const TableWrite write = writeOf("SELECT v + 1 AS v FROM s.t", 1);
-    const auto staged = must(first->sqlEngine()->stage(write));
-    must(must(second->sqlEngine()->stage(write))->commit());
-    EXPECT_THAT(errorOf(staged->commit()).message, testing::HasSubstr("changed by another process"));
-}
-
-TEST_P(SqlEngineTest, LetsPartitionsBeWrittenAtOnce) {
-    std::vector<std::unique_ptr<Connection>> connections;
-    const auto stage = [&](const std::string& sql, const std::string& key) {
-        TableWrite write = writeOf(sql, 1);
-        write.partition = {{"k", {SqlValue::Type::String, key}}};
-        return must(connections.emplace_back(connect())->sqlEngine()->stage(write));
-    };
-    must(stage("SELECT 1 AS v", "a")->commit());
-    const std::string next = "SELECT max(v) + 1 AS v FROM s.t";
-    const std::array staged{stage(next, "b"), stage(next, "c"), stage(next, "c")};
-    must(staged[0]->commit());
-    must(staged[1]->commit());
-    EXPECT_THAT(errorOf(staged[2]->commit()).message, testing::HasSubstr("changed by another process"));
-    EXPECT_EQ(valueOf(*connect()->sqlEngine(), "SELECT sum(v) FROM s.t"), "5");
-}
-
-TEST_P(SqlEngineTest, SavesNoEarlierStatementIfTheCommitFails) {
-    const auto older = connect();
-    const auto staged =
-        must(older->sqlEngine()->stage(writeOf("CREATE TABLE s.u (v INT); SELECT 1 AS v", 1)));
-    must(must(connect()->sqlEngine()->stage(writeOf("SELECT 2 AS v", 2)))->commit());
-    EXPECT_FALSE(staged->commit());
-    EXPECT_FALSE(connect()->sqlEngine()->query("SELECT * FROM s.u"));
-}
-
-TEST_P(SqlEngineTest, FreezesEachTypeExactly) {
-    const auto connection = connect();
-    SqlEngine& engine = *connection->sqlEngine();
-    for (const std::string value :
-         {"170141183460469231731687303715884105727", "[{x: INTERVAL '-1 month 1500 microseconds'}]",
-          "INTERVAL '2000 hours'", "'b''c'::ENUM('a', 'b''c')", "[1, 2]::INT[2]", "'0101'::BIT", "NULL::INT",
-          "TIMETZ '01:02:03+04'", "TIMESTAMP_S '2024-01-01 01:02:03'",
-          "TIMESTAMP_NS '2024-01-01 00:00:00.123456789'", "union_value(i := 1::HUGEINT)",
-          "MAP {1::UHUGEINT: '[1]'::JSON}", "'infinity'::DATE",
-          "(['-0.0', '0.0', 'nan'][range % 3 + 1])::DOUBLE"}) {
-        const std::string rows = "SELECT " + value + " AS v FROM range(100)";
-        const std::string show = "SELECT string_agg(concat(typeof(v), v::VARCHAR)) FROM ";
-        EXPECT_EQ(valueOf(engine, show + must(engine.freeze(rows))),
-                  valueOf(engine, fmt::format("{}({})", show, rows)));
+    SqlEngine& engine = *writer->sqlEngine();
+    const auto seen = [&] { return valueOf(*connect()->sqlEngine(), "SELECT v FROM s.t"); };
+    for (const std::string value : {"1", "2"}) {
+        const auto staged = must(engine.stage(writeOf("SELECT " + value + " AS v", 2)));
+        EXPECT_EQ(staged->rowCount(), 1);
+        EXPECT_EQ(valueOf(engine, "SELECT v FROM " + staged->relation()), value);
+        must(staged->commit());
+        EXPECT_EQ(seen(), value);
     }
+    {
+        const auto other = connect();
+        const auto dropped = must(other->sqlEngine()->stage(writeOf("SELECT 3 AS v", 2)));
+        must(dropped->showInSession());
+        EXPECT_EQ(valueOf(*other->sqlEngine(), "SELECT v FROM s.t"), "3");
+        EXPECT_EQ(seen(), "2");
+    }
+    EXPECT_EQ(seen(), "2");
+    EXPECT_EQ(errorOf(engine.stage(writeOf("SELECT 4 AS v", 1))).kind, Error::Kind::Superseded);
 }
 
-TEST_P(SqlEngineTest, FreezesAQuerysRows) {
+TEST_P(SqlEngineTest, ReplacesOnePartition) {
+    for (const auto& [value, day] : {std::pair{1, 2}, {2, 1}, {3, 2}}) {
+        TableWrite write = writeOf(fmt::format("SELECT {} AS v", value), day);
+        write.partition = {{"dt", {SqlValue::Type::Date, formatDate(write.run.date)}}};
+        const auto connection = connect();
+        const auto staged = must(connection->sqlEngine()->stage(write));
+        must(staged->showInSession());
+        EXPECT_EQ(valueOf(*connection->sqlEngine(), "SELECT count(*), max(v) FROM s.t"),
+                  fmt::format("{},{}", std::min(value, 2), value));
+        must(staged->commit());
+    }
+    EXPECT_EQ(valueOf(*connect()->sqlEngine(), "SELECT * FROM s.t ORDER BY dt"), "2,2024-01-01;3,2024-01-02");
+}
+
+TEST_P(SqlEngineTest, ReadsTheSameRowsOnceTheyAreDescribedOrFrozen) {
+    const auto run = [&](const std::string& sql) { must(connect()->sqlEngine()->query(sql)); };
+    run("CREATE TABLE t (v INT); INSERT INTO t VALUES (1)");
     const auto connection = connect();
     SqlEngine& engine = *connection->sqlEngine();
-    const std::string read = "SELECT * FROM " + must(engine.freeze("SELECT random() AS r"));
-    EXPECT_EQ(valueOf(engine, read), valueOf(engine, read));
+    const std::string frozen =
+        must(engine.freeze(GetParam() == "mysql" ? "SELECT rand() AS r" : "SELECT random() AS r"));
+    must(engine.describe("t"));
+    run("INSERT INTO t VALUES (2)");
+    EXPECT_EQ(valueOf(engine, "SELECT v FROM t"), "1");
+    EXPECT_EQ(valueOf(engine, "SELECT * FROM " + frozen), valueOf(engine, "SELECT * FROM " + frozen));
 }
 
 TEST_P(SqlEngineTest, EndsAResultThatIsCutShortWithAnError) {
     const std::stop_source stop;
     const auto connection = connect(stop.get_token());
-    const auto reader = must(connection->sqlEngine()->query("SELECT * FROM range(1000000000000)"));
+    const auto reader = must(connection->sqlEngine()->query(manyRows(12)));
     must(reader->next());
     stop.request_stop();
     EXPECT_EQ(errorOf(drain(*reader)).kind, Error::Kind::Cancelled);
 }
 
-INSTANTIATE_TEST_SUITE_P(Connectors, SqlEngineTest, testing::Values("warehouse"), typeName);
+INSTANTIATE_TEST_SUITE_P(Connectors, SqlEngineTest, sqlConnectors(), typeName);
 
 } // namespace
 } // namespace penstock

@@ -35,7 +35,7 @@ public:
         }
         *m_options.address() = duckdb_result_get_arrow_options(&m_result);
         ArrowSchema schema{};
-        TRY(check(
+        TRY(m_database.check(
             duckdb_to_arrow_schema(m_options.get(), types.data(), names.data(), types.size(), &schema)));
         auto columns = columnsOf(schema);
         schema.release(&schema);
@@ -55,19 +55,11 @@ public:
             return error != nullptr ? m_database.failure(error) : Result<std::optional<Batch>>(std::nullopt);
         }
         ArrowArray rows{};
-        TRY(check(duckdb_data_chunk_to_arrow(m_options.get(), chunk.get(), &rows)));
+        TRY(m_database.check(duckdb_data_chunk_to_arrow(m_options.get(), chunk.get(), &rows)));
         return Batch(rows);
     }
 
 private:
-    Result<void> check(duckdb_error_data error) const {
-        const ErrorData owned(error);
-        if (error != nullptr && duckdb_error_data_has_error(error)) {
-            return m_database.failure(duckdb_error_data_message(error));
-        }
-        return {};
-    }
-
     const DuckDatabase& m_database;
     duckdb_result m_result;
     DuckHandle<duckdb_arrow_options, duckdb_destroy_arrow_options> m_options;
@@ -187,6 +179,14 @@ Failure DuckDatabase::failure(std::string_view message) const {
             : "";
     return Failure(
         {isMistake ? Error::Kind::Invalid : Error::Kind::Failed, std::move(text), std::move(redacted)});
+}
+
+Result<void> DuckDatabase::check(duckdb_error_data error) const {
+    const ErrorData owned(error);
+    if (error != nullptr && duckdb_error_data_has_error(error)) {
+        return failure(duckdb_error_data_message(error));
+    }
+    return {};
 }
 
 Result<void> DuckDatabase::chooseThreads(const std::string& sql) {

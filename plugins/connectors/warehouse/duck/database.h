@@ -78,6 +78,8 @@ public:
     /// For calls that this class does not wrap.
     duckdb_connection connection() const { return m_connection.get(); }
     Failure failure(std::string_view message) const;
+    /// Takes over `error`, which may be null.
+    Result<void> check(duckdb_error_data error) const;
 
 private:
     using Statement = DuckHandle<duckdb_prepared_statement, duckdb_destroy_prepare>;

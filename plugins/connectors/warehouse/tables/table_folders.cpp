@@ -67,6 +67,11 @@ Result<void> checkRuns(const Replacement& replacement, const TableListing& listi
             TRY(replacement.run->mayReplace(place, *leaf.note->run));
         }
     }
+    for (const LoadMark& append : listing.appends) {
+        if (replacement.run && replacement.partition.empty()) {
+            TRY(replacement.run->mayReplace(name, append.run));
+        }
+    }
     return {};
 }
 

@@ -43,6 +43,8 @@ public:
     Result<std::vector<TableName>> list() const;
     /// Nothing if there is no such table.
     Result<std::optional<Pinned>> pin(const TableName& table);
+    /// What the table holds at this moment.
+    Result<TableListing> listingOf(const TableName& table) const;
     /// The table's `TableListing::order` at this moment.
     Result<std::vector<std::string>> orderOf(const TableName& table) const;
 
@@ -59,7 +61,6 @@ public:
 
 private:
     Result<Path> folderOf(const TableName& table) const;
-    Result<TableListing> listingOf(const TableName& table) const;
     Result<void> checkTerms(const Replacement& replacement, const TableListing& listing);
 
     Path m_root;

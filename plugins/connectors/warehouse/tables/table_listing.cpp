@@ -40,6 +40,7 @@ Result<void> addFolder(const Path& folder, const Path& relative, TableListing& l
 Result<TableListing> TableListing::of(const Path& folder) {
     TableListing listing;
     TRY(addFolder(folder, {}, listing));
+    listing.appends = TRY(readAppendMarks(folder));
     std::vector<PartitionFile> files;
     for (const Leaf& leaf : listing.leaves) {
         files.push_back(leaf.files.front());

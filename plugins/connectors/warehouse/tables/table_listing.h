@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plugins/connectors/warehouse/tables/append_marks.h"
 #include "plugins/connectors/warehouse/tables/leaf_note.h"
 #include "plugins/connectors/warehouse/tables/merged_files.h"
 
@@ -23,6 +24,7 @@ struct TableListing {
     std::vector<DuckColumn> partitionColumns;
     std::vector<std::string> order; ///< See LeafNote.
     std::string version;            ///< Empty if there are no files, and so no table.
+    std::vector<LoadMark> appends;
 
     /// A missing folder holds nothing.
     static Result<TableListing> of(const Path& folder);
