@@ -218,7 +218,7 @@ private:
             return fail(Unreachable, "lost the connection to PostgreSQL at {}", m_address);
         }
         std::string text = fieldOf(reply, PG_DIAG_MESSAGE_PRIMARY);
-        for (const int field : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT, PG_DIAG_CONTEXT}) {
+        for (const char field : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT, PG_DIAG_CONTEXT}) {
             if (const std::string more = fieldOf(reply, field); !more.empty()) {
                 text += "; " + shortened(more, 500);
             }

@@ -139,7 +139,7 @@ private:
         if (m_catalog.listingOf(m_table) == nullptr) {
             return fmt::format("CREATE TABLE {} AS FROM {}", m_quoted, m_relation);
         }
-        const std::string insert = fmt::format("INSERT INTO {} BY NAME FROM {} AS s", m_quoted, m_relation);
+        std::string insert = fmt::format("INSERT INTO {} BY NAME FROM {} AS s", m_quoted, m_relation);
         if (m_load.mode == LoadMode::Append) {
             return insert;
         }
