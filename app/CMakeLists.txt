@@ -9,13 +9,14 @@ add_executable(penstock
   commands/actions/backfill.cpp commands/actions/cancel.cpp commands/actions/follow.cpp commands/actions/pause.cpp
   commands/actions/run.cpp commands/actions/steps.cpp
   commands/alerts/alerts.cpp commands/alerts/channels.cpp commands/alerts/probes.cpp commands/alerts/silences.cpp
-  commands/data/get.cpp commands/data/query.cpp
+  commands/data/get.cpp commands/data/query.cpp commands/data/transfer.cpp
   commands/project/backup.cpp commands/project/init.cpp commands/project/tokens.cpp commands/project/validate.cpp
   commands/quality/check.cpp commands/quality/history.cpp commands/quality/profile.cpp
   commands/reports/audit.cpp commands/reports/find_run.cpp commands/reports/logs.cpp commands/reports/slots.cpp
   commands/reports/status.cpp
   daemon/daemon.cpp
   output/console.cpp output/rows.cpp output/rule_text.cpp output/run_progress.cpp output/run_text.cpp output/text_table.cpp
+  output/progress_bar.cpp
   worker/probe.cpp worker/sql_task.cpp worker/sql_wait.cpp worker/task_host.cpp worker/worker.cpp)
 target_link_libraries(penstock PRIVATE
   penstock_api penstock_monitor penstock_net penstock_quality penstock_resources penstock_scheduler CLI11::CLI11 Qt6::Core)
@@ -24,3 +25,4 @@ set_source_files_properties(command_line.cpp api/status_routes.cpp PROPERTIES
   COMPILE_DEFINITIONS PENSTOCK_VERSION="${PROJECT_VERSION}")
 add_dependencies(penstock penstock-courier penstock-shim embedded_plugin redis_plugin transfer_plugin warehouse_plugin)
 add_dependencies(penstock mysql_plugin postgres_plugin)
+add_dependencies(penstock memcached_plugin)

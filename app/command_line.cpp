@@ -28,6 +28,7 @@ public:
         m_app.require_subcommand(0, 1)->fallthrough();
         addProjectCommands();
         addDataCommands();
+        addTransferCommand();
         addQualityCommands();
         addActions();
         addReports();
@@ -114,6 +115,10 @@ private:
             ->allow_extra_args(false);
     }
 
+    void addFull(CLI::App& app) {
+        app.add_flag("--full", m_options.given.isFull, "Send every row of a sync, changed or not");
+    }
+
     void addLimit(CLI::App& app, const char* help) {
         app.add_option("-n,--limit", m_options.limit, help)->check(m_fromOne);
     }
@@ -150,6 +155,34 @@ private:
             ->delimiter(',')
             ->allow_extra_args(false);
         get.add_flag("--json")->group("");
+    }
+
+    void addTransferCommand() {
+        CLI::App& transfer = withJson(addLocal("transfer", "Load a served table now", transferCommand));
+        transfer.add_option("FROM,--from", m_options.from, "A table")->type_name("TABLE");
+        transfer.add_option("TO,--to", m_options.to, "A served table; by default the one named as FROM")
+            ->type_name("TABLE");
+        transfer.add_option("--query", m_options.sql, "Load its rows instead of a table's")
+            ->type_name("SQL")
+            ->excludes("--from");
+        transfer.add_option("--connection", m_options.connection, "The source's; by default the warehouse")
+            ->type_name("NAME");
+        for (const auto& [option, setting, help] :
+             {std::tuple{"--mode", "mode", "sync or upsert"},
+              {"--max-delete", "max_delete", "The most that a sync may delete; by default 50%"},
+              {"--tolerate", "tolerate", "How many rows may be unwritable, as 5 or 0.1%"},
+              {"--rate", "rate", "At most this fast, as 50000/s or 10MB/s"},
+              {"--max-latency", "max_latency", "Slow down to keep reads within this, as 2ms or 2x"}}) {
+            transfer.add_option_function<std::string>(
+                option,
+                [this, setting = setting](const std::string& text) { m_options.transfer[setting] = text; },
+                help);
+        }
+        transfer.add_flag("--dry-run", m_options.isDryRun, "Count what would change, and write nothing");
+        addDate(transfer, "The rows' date; by default today");
+        addParams(transfer);
+        addGuards(transfer);
+        addFull(transfer);
     }
 
     void addQualityCommands() {
@@ -208,6 +241,7 @@ private:
             addDate(*app, "The run's date; by default today plus the date_offset");
             addParams(*app);
             addGuards(*app);
+            addFull(*app);
         }
         CLI::App& backfill =
             addForPipeline("backfill", "Run a pipeline for a range of dates, oldest first", backfillCommand);
@@ -223,6 +257,7 @@ private:
         backfill.add_flag_callback("--wait", [this] { m_options.waits = true; }, "Wait for the runs to end");
         addParams(backfill);
         addGuards(backfill);
+        addFull(backfill);
 
         CLI::App& retry = addForRun(
             "retry", "Run what failed again, with the files as they are now, and wait", retryCommand);

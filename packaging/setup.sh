@@ -10,7 +10,7 @@ build_packages=(
     libmariadb-dev libpq-dev
 )
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev redis-server curl openssl procps python3-aiosmtpd)
-test_packages+=(mariadb-server postgresql)
+test_packages+=(mariadb-server memcached postgresql)
 lint_packages=(git clang-format-22 clang-tidy-22 shellcheck)
 
 duckdb_version=2.0.1
@@ -98,6 +98,14 @@ need_loaders() {
     need_packages python3-venv
     /usr/bin/python3 -m venv .deps/loaders
     .deps/loaders/bin/pip install --quiet sling-linux-amd64==1.4.11 'dlt[postgres,sqlalchemy,parquet]==1.34.0' pymysql >&2
+}
+
+# A peer of the transfer benchmark. The pandas that it requires has no build for the newest Python.
+need_feast() {
+    [[ ! -x .deps/feast/bin/feast ]] || return 0
+    need_packages python3-venv
+    /usr/bin/python3 -m venv .deps/feast
+    .deps/feast/bin/pip install --quiet 'feast[redis]==0.69.0' >&2
 }
 
 # The quality benchmark's peer. The DuckDB that it requires has no build for a Python newer than Debian's.

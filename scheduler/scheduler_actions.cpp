@@ -14,6 +14,9 @@ void addRequest(const RunRequest& request, JsonObject& details) {
     if (!request.params.empty()) {
         details["params"] = paramsToJson(request.params);
     }
+    if (request.isFull) {
+        details["full"] = true;
+    }
     for (const Guard guard : request.allowed) {
         Json& list = details["allow"];
         (list.is_array() ? list.as_array() : list.emplace_array()).emplace_back(nameOf(guard));

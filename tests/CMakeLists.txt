@@ -15,6 +15,7 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(plugins/sources)
+add_subdirectory(plugins/transfer)
 add_subdirectory(e2e)
 add_subdirectory(core)
 add_subdirectory(scheduler)

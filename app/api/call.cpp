@@ -48,6 +48,7 @@ Result<RunRequest> runRequestOf(const Setting& body) {
     for (const std::string& name : body["allow"].texts()) {
         request.allowed.insert(TRY(choice<Guard>("allow", name)));
     }
+    request.isFull = body["full"].boolean() == true;
     return request;
 }
 

@@ -40,7 +40,7 @@ Result<Enum> choice(std::string_view what, std::string_view name) {
                  : invalid("{} cannot be {}{}", what, excerpt(name), suggestion(name, allNames<Enum>()));
 }
 
-/// From a body's `date`, `params` and `allow`.
+/// From a body's `date`, `params`, `allow` and `full`.
 Result<RunRequest> runRequestOf(const Setting& body);
 
 JsonArray toJson(std::span<const Problem> problems);

@@ -10,11 +10,12 @@
 
 namespace penstock {
 
-/// `--date`, `--param` and `--allow`, as typed.
+/// `--date`, `--param`, `--allow` and `--full`, as typed.
 struct RunArguments {
     std::optional<std::string> date;
     std::vector<std::string> params;
     std::vector<std::string> allow;
+    bool isFull = false;
 
     Result<std::optional<Date>> parsedDate() const;
     Result<Params> parsedParams() const;
@@ -44,6 +45,8 @@ struct Options {
     std::string table;
     std::string key;
     std::vector<std::string> columns;
+
+    Params transfer; ///< Settings of a transfer task, by their names there.
 
     int attempt = 0; ///< 0 for all.
     bool follow = false;
@@ -83,7 +86,7 @@ using CommandFunction = Result<void>(const Options&);
 CommandFunction initCommand, validateCommand, backupCommand, addTokenCommand, listTokensCommand,
     revokeTokenCommand;
 // data/
-CommandFunction queryCommand, getCommand;
+CommandFunction queryCommand, getCommand, transferCommand;
 // quality/
 CommandFunction checkCommand, profileCommand, qualityCommand;
 // alerts/

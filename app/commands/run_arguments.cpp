@@ -40,6 +40,9 @@ Result<JsonObject> RunArguments::toBody() const {
     if (const auto parsed = TRY(parsedDate())) {
         body["date"] = formatDate(*parsed);
     }
+    if (isFull) {
+        body["full"] = true;
+    }
     if (!params.empty()) {
         body["params"] = paramsToJson(TRY(parsedParams()));
     }

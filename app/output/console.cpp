@@ -3,6 +3,8 @@
 #include "core/io/file.h"
 #include "core/model/text.h"
 
+#include <QByteArray>
+
 #include <unistd.h>
 
 namespace penstock {
@@ -13,6 +15,10 @@ Result<void> printResult(std::string_view text) {
 
 void printNote(std::string_view text) {
     std::ignore = writeAll(STDERR_FILENO, text, "to standard error");
+}
+
+bool canRedraw() {
+    return ::isatty(STDERR_FILENO) != 0 && qgetenv("TERM") != "dumb";
 }
 
 std::string printableLines(std::string_view text, std::string_view indent) {

@@ -31,8 +31,7 @@ int roomForLiveLines() {
 } // namespace
 
 RunProgress::RunProgress(const Json& tasks)
-    : m_isLive(::isatty(STDERR_FILENO) != 0 && qgetenv("TERM") != "dumb"),
-      m_hasColour(m_isLive && qEnvironmentVariableIsEmpty("NO_COLOR")) {
+    : m_isLive(canRedraw()), m_hasColour(m_isLive && qEnvironmentVariableIsEmpty("NO_COLOR")) {
     constexpr std::size_t widest = 30;
     for (const auto& task : tasks.as_object()) {
         m_nameWidth = std::clamp(task.key().size(), m_nameWidth, widest);

@@ -7,7 +7,7 @@
 namespace penstock {
 
 /// What the task of a work order may use.
-class TaskHost final : public Host {
+class TaskHost : public Host {
 public:
     /// `order` must outlive it.
     TaskHost(const WorkOrder& order, const std::stop_token& stop);

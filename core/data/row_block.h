@@ -21,6 +21,11 @@ public:
         endValue();
     }
 
+    void clear() {
+        m_bytes.clear();
+        m_ends.clear();
+    }
+
     std::size_t rowCount() const { return m_ends.size() / 2; }
     std::size_t byteCount() const { return m_bytes.size(); }
     std::string_view key(std::size_t row) const { return piece(2 * row); }

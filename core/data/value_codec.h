@@ -4,6 +4,7 @@
 #include "core/data/text_buffer.h"
 #include "core/model/result.h"
 
+#include <span>
 #include <vector>
 
 namespace penstock {
@@ -36,6 +37,10 @@ public:
     void appendQuoted(const ArrowArray& array, std::int64_t row, TextBuffer& out) const;
     /// Any value as the JSON of its kind: null, a number, a boolean, a string, an array or an object.
     void appendJson(const ArrowArray& array, std::int64_t row, TextBuffer& out) const;
+
+    /// Stirs each row's value into that row's hash, mostly without making its text. Different texts give
+    /// different hashes, but for a chance of one in 2^64; equal values of one type give equal ones.
+    void stir(const ArrowArray& array, std::span<std::uint64_t> hashes) const;
 
 private:
     // The order groups them: numbers, other scalars whose text needs no escapes, strings, nested, indirect.

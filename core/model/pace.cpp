@@ -8,8 +8,8 @@ namespace {
 
 // The number before `suffix`, or 0.
 double numberBefore(std::string_view text, std::string_view suffix) {
-    const auto number = trimmed(text.substr(0, text.size() - suffix.size()));
-    return text.ends_with(suffix) && isDecimalNumber(number) ? parseNumber<double>(number).value_or(0) : 0;
+    const auto number = text.ends_with(suffix) ? trimmed(text.substr(0, text.size() - suffix.size())) : "";
+    return isDecimalNumber(number) ? parseNumber<double>(number).value_or(0) : 0;
 }
 
 } // namespace

@@ -54,6 +54,8 @@ struct RunContext {
     Params params;
     Params givenParams; ///< Those that are not its pipeline's defaults.
     std::set<Guard> allowed;
+    bool isFull = false;   ///< Its transfers send every row, changed or not.
+    bool isDryRun = false; ///< Its transfers only count what they would do. Never so in a pipeline's run.
 
     /// Whether it is only being tried, and so has no number and leaves nothing behind.
     bool isTrial() const { return id == 0; }

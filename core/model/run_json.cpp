@@ -62,7 +62,8 @@ JsonObject toJson(const RunContext& context) {
             {"by_hand", context.byHand},
             {"params", paramsToJson(context.params)},
             {"given_params", paramsToJson(context.givenParams)},
-            {"allow", allowed}};
+            {"allow", allowed},
+            {"full", context.isFull}};
 }
 
 RunContext contextFromJson(const Json& json) {
@@ -76,6 +77,7 @@ RunContext contextFromJson(const Json& json) {
     context.byHand = json.at("by_hand").as_bool();
     context.params = paramsAt(json, "params");
     context.givenParams = paramsAt(json, "given_params");
+    context.isFull = json.as_object().contains("full") && json.at("full").as_bool();
     for (const auto& name : json.at("allow").as_array()) {
         if (const auto guard = fromName<Guard>(name.as_string())) {
             context.allowed.insert(*guard);

@@ -7,6 +7,9 @@
 
 namespace penstock {
 
+/// How a row's key is spelt in its store.
+enum class KeyFormat { Plain, Murmur };
+
 /// A table that applications read by key.
 struct ServedTable {
     std::string name;      ///< What users call it.
@@ -15,6 +18,7 @@ struct ServedTable {
     std::string family;
     std::vector<std::string> key;
     std::optional<Duration> ttl;
+    KeyFormat keyFormat = KeyFormat::Plain;
 };
 
 } // namespace penstock

@@ -169,6 +169,7 @@ Result<RunContext> Pipeline::runByHand(const RunRequest& request, Instant now) c
     run.date = request.date.value_or(run.date);
     run.byHand = true;
     run.allowed = request.allowed;
+    run.isFull = request.isFull;
     run.givenParams = request.params;
     for (const auto& [given, value] : request.params) {
         if (!params.contains(given)) {

@@ -50,6 +50,7 @@ struct RunRequest {
     std::optional<Date> date{};
     Params params{};
     std::set<Guard> allowed{};
+    bool isFull = false;
 };
 
 /// What a pipeline file says, with the files that it names read in. Its instances share it.

@@ -122,7 +122,9 @@ Result<ServedTable> ProjectSettings::servedTable(const std::string& name) const 
                        .storeName = (*entry)["table"].textOr(name),
                        .family = (*entry)["family"].textOr("dim"),
                        .key = (*entry)["key"].texts(),
-                       .ttl = (*entry)["ttl"].duration()};
+                       .ttl = (*entry)["ttl"].duration(),
+                       .keyFormat =
+                           (*entry)["key_format"].text == "murmur" ? KeyFormat::Murmur : KeyFormat::Plain};
 }
 
 } // namespace penstock

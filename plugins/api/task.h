@@ -33,6 +33,10 @@ public:
     /// Says in a few words what the task is doing. Cheap enough to call for every batch, from one thread at a
     /// time.
     virtual void progress(std::string_view text) = 0;
+    /// The same, for a step whose length is known.
+    virtual void advance(std::string_view text, std::int64_t /*done*/, std::int64_t /*total*/) {
+        progress(text);
+    }
     /// Set when the task should clean up and fail as `Cancelled`.
     virtual std::stop_token stop() const = 0;
 };

@@ -1,9 +1,9 @@
 #include "plugins/transfer/transfer_task.h"
 
+#include "core/model/log.h"
 #include "plugins/transfer/gate.h"
-#include "plugins/transfer/load_ledger.h"
-#include "plugins/transfer/stale_keys.h"
-#include "plugins/transfer/store_writer.h"
+#include "plugins/transfer/to_store/load_try.h"
+#include "plugins/transfer/to_store/store_calls.h"
 #include "plugins/transfer/to_table/table_transfer.h"
 
 namespace penstock {
@@ -30,7 +30,7 @@ Result<void> checkOrder(const RunContext& run, const ServedTable& target, const 
                target.name, formatDate(last->date), formatDate(run.date), run.pipeline));
 }
 
-Result<void> openSource(const Setting& from, Load& load) {
+Result<void> openSource(const Setting& from, LoadOrder& load) {
     const Dialect& dialect = load.engine.dialect();
     if (from["query"]) {
         load.host.progress("running the query");
@@ -41,16 +41,55 @@ Result<void> openSource(const Setting& from, Load& load) {
         load.sourceName = table.text();
         load.relation = dialect.quoteTable(table);
     }
-    TRY(load.engine.describe(load.relation));
+    load.columns = TRY(load.engine.describe(load.relation));
     return requireApproved(TRY(load.engine.versionsRead()), load.host.upstream());
 }
 
-Result<void> send(const Load& load, std::int64_t rowCount, std::vector<std::string> stale,
-                  TransferCounts& counts) {
-    TRY(writeRows(load, rowCount, counts));
-    TRY(load.engine.versionsRead());
-    TRY(deleteRows(load, std::move(stale), counts));
-    return settle(load);
+template <typename T>
+Result<std::optional<T>> parsedIfGiven(const Setting& setting) {
+    return setting ? std::optional(TRY(T::parse(setting.text))) : std::nullopt;
+}
+
+/// Opens the table once its store answers. One that fails over is given time to.
+Result<std::unique_ptr<RowTable>> reach(const LoadOrder& load, bool failsOver) {
+    constexpr std::chrono::seconds longestFailover(90);
+    constexpr std::chrono::milliseconds interval(200);
+    RowStore& store = *TRY(load.host.rowStore(load.target.store));
+    const auto open = [&]() -> Result<std::unique_ptr<RowTable>> {
+        auto table = TRY(store.open(load.target));
+        failsOver = table->traits().failsOver;
+        TRY(settle(*table));
+        return table;
+    };
+    for (const Deadline end = deadlineIn(longestFailover);; std::this_thread::sleep_for(interval)) {
+        TRY(load.checkNotCancelled());
+        auto table = open();
+        if (table || !failsOver || table.error().kind != Error::Kind::Unreachable ||
+            std::chrono::steady_clock::now() > end) {
+            return table;
+        }
+        load.host.progress(fmt::format("waiting for {} to fail over", load.target.store));
+    }
+}
+
+Result<void> loadUntilSure(const LoadOrder& load, std::unique_ptr<RowTable> table, LoadLedger& ledger,
+                           TaskReport& report) {
+    constexpr int mostTries = 3;
+    const bool failsOver = table->traits().failsOver;
+    for (int tries = 1;; ++tries) {
+        const Result<Doubt> result = tryLoad(load, *table, ledger, report);
+        if (result && !*result) {
+            return {};
+        }
+        const Error& error = result ? **result : result.error();
+        const bool mayMend = result || (failsOver && error.kind == Error::Kind::Unreachable);
+        if (!mayMend || tries == mostTries) {
+            return Failure(error);
+        }
+        log::warning("{}; replaying the load", error.message);
+        table.reset();
+        table = TRY(reach(load, failsOver));
+    }
 }
 
 } // namespace
@@ -59,35 +98,20 @@ Result<void> TransferTask::run(const Setting& settings, Host& host, TaskReport& 
     if (settings["to"].isMap()) {
         return transferToTable(settings, host, report);
     }
-    const bool isSync = settings["mode"].textOr("sync") == "sync";
-    const ServedTable target = TRY(host.servedTable(TRY(host.renderText(settings["to"].text))));
-    const LoadLedger ledger = TRY(LoadLedger::open(target, host));
-    TRY(checkOrder(host.run(), target, ledger, isSync));
+    LoadOrder load{host, *TRY(host.sqlEngine(settings["from"]["connection"].text))};
+    load.target = TRY(host.servedTable(TRY(host.renderText(settings["to"].text))));
+    load.isSync = settings["mode"].textOr("sync") == "sync";
+    load.maxDelete = TRY(Limit::parse(settings["max_delete"].textOr("50%")));
+    load.tolerate = TRY(parsedIfGiven<Limit>(settings["tolerate"]));
+    load.rate = TRY(parsedIfGiven<Rate>(settings["rate"]));
+    load.maxLatency = TRY(parsedIfGiven<LatencyTarget>(settings["max_latency"]));
 
-    const auto store = TRY(TRY(host.rowStore(target.store))->open(target));
-    Load load{host, *TRY(host.sqlEngine(settings["from"]["connection"].text)), {}, {}, target, *store};
+    LoadLedger ledger = TRY(LoadLedger::open(load.target, host));
+    TRY(checkOrder(host.run(), load.target, ledger, load.isSync));
     // A store that is down is found before the source is computed.
-    TRY(settle(load));
+    auto table = TRY(reach(load, false));
     TRY(openSource(settings["from"], load));
-
-    host.progress("checking keys");
-    const KeySurvey survey = TRY(surveyKeys(load, isSync ? KeySplits() : TRY(ledger.splits())));
-    std::vector<std::string> stale;
-    if (isSync) {
-        host.progress("listing the keys in " + target.store);
-        stale = TRY(findStaleKeys(load, survey, TRY(Limit::parse(settings["max_delete"].textOr("50%")))));
-    }
-
-    TRY(load.engine.versionsRead());
-    TRY(ledger.begin(host.run().stamp(), survey.splits));
-    TransferCounts& counts = report.transfer.emplace();
-    TRY(send(load, survey.rowCount, std::move(stale), counts));
-    TRY(ledger.finish(host.run().stamp()));
-    report.message = fmt::format("wrote {} to {}", counted(counts.written, "row"), target.name);
-    if (counts.deleted > 0) {
-        report.message += ", and deleted " + grouped(counts.deleted);
-    }
-    return {};
+    return loadUntilSure(load, std::move(table), ledger, report);
 }
 
 } // namespace penstock

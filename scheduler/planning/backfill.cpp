@@ -57,7 +57,8 @@ Result<std::vector<RunContext>> planBackfill(const Pipeline& pipeline, const Bac
     std::vector<RunContext> runs;
     std::size_t slotCount = 0;
     for (Date date = first; date <= last; ++date) {
-        RunContext run = TRY(pipeline.runByHand({date, request.run.params, request.run.allowed}, now));
+        RunContext run =
+            TRY(pipeline.runByHand({date, request.run.params, request.run.allowed, request.run.isFull}, now));
         run.byHand = !pipeline.timetable;
         const auto slots = pipeline.timetable ? pipeline.slotsOf(date, mostRuns + 1) : std::vector{run.slot};
         slotCount += slots.size();

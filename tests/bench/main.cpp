@@ -7,10 +7,18 @@
 
 int main(int argc, char** argv) try {
     using namespace penstock;
-    const std::map<std::string, void (*)()> benchmarks{
-        {"commands", benchCommands}, {"quality", benchQuality},     {"alerts", benchAlerts},
-        {"mysql", benchMysql},       {"postgres", benchPostgres},   {"loaders", benchLoaders},
-        {"gui", benchGui},           {"scheduler", benchScheduler}, {"transfer", benchTransfer}};
+    const std::map<std::string, void (*)()> benchmarks{{"commands", benchCommands},
+                                                       {"quality", benchQuality},
+                                                       {"alerts", benchAlerts},
+                                                       {"mysql", benchMysql},
+                                                       {"postgres", benchPostgres},
+                                                       {"loaders", benchLoaders},
+                                                       {"gui", benchGui},
+                                                       {"scheduler", benchScheduler},
+                                                       {"transfer-feast", benchTransferAgainstFeast},
+                                                       {"transfer-readers", benchTransferBesideReaders},
+                                                       {"transfer-scale", benchTransferAtScale},
+                                                       {"transfer", benchTransfer}};
     std::ignore = std::setvbuf(stdout, nullptr, _IOLBF, 0);
     for (const std::string& name :
          argc > 1 ? std::vector<std::string>(argv + 1, argv + argc) : keysOf(benchmarks)) {

@@ -31,6 +31,9 @@ std::string profileRows(std::string_view count);
 void require(bool holds, const std::string& otherwise);
 
 void benchTransfer();
+void benchTransferAgainstFeast();
+void benchTransferBesideReaders();
+void benchTransferAtScale();
 void benchCommands();
 void benchMysql();
 void benchPostgres();

@@ -2,7 +2,9 @@
 
 #include "core/model/text.h"
 #include "tests/support/real_database.h"
+#include "tests/support/real_memcached.h"
 #include "tests/support/real_redis.h"
+#include "tests/support/real_sentinel.h"
 #include "tests/support/results.h"
 
 #include <csignal>
@@ -29,22 +31,41 @@ void startDatabase(const Path& folder, const std::string& type) {
     must(writeFile(folder / "connection.json", database.connection()));
 }
 
-std::string up(const Path& folder, const std::string& name) {
-    if (name == "mysql" || name == "postgres") {
-        if (!runningIn(folder)) {
-            startDatabase(folder, name);
-        }
-        return fmt::format(R"("{}": {})", name, must(readFile(folder / "connection.json")));
+template <typename Server>
+void record(const Path& folder, const Server& server) {
+    must(writeFile(folder / "pid", std::to_string(server.process().id())));
+    must(writeFile(folder / "connection.json", server.connection()));
+}
+
+void startSentinel(const Path& folder) {
+    RealSentinel sentinel(folder, 1, {.outlivesUs = true});
+    record(folder, sentinel);
+    for (std::size_t server = 0; server < sentinel.servers().size(); ++server) {
+        record(sentinel.folderOf(server), sentinel.servers()[server]);
     }
-    if (name != "redis") {
-        throw std::runtime_error(
-            fmt::format("there is no server {}; there are redis, mysql and postgres", excerpt(name)));
+}
+
+std::string up(const Path& folder, const std::string& name) {
+    const std::map<std::string, std::function<void()>> starters{
+        {"memcached",
+         [&] {
+             must(createFolders(folder));
+             record(folder, RealMemcached({}, {.outlivesUs = true}, folder));
+         }},
+        {"mysql", [&] { startDatabase(folder, name); }},
+        {"postgres", [&] { startDatabase(folder, name); }},
+        {"redis",
+         [&] {
+             must(createFolders(folder));
+             record(folder, RealRedis({"--dir", folder}, {.outlivesUs = true}));
+         }},
+        {"sentinel", [&] { startSentinel(folder); }},
+    };
+    if (!starters.contains(name)) {
+        throw std::runtime_error("there is no server " + excerpt(name) + suggestion(name, keysOf(starters)));
     }
     if (!runningIn(folder)) {
-        must(createFolders(folder));
-        const RealRedis redis({"--dir", folder}, {.outlivesUs = true});
-        must(writeFile(folder / "pid", std::to_string(redis.process().id())));
-        must(writeFile(folder / "connection.json", redis.connection()));
+        starters.at(name)();
     }
     return fmt::format(R"("{}": {})", name, must(readFile(folder / "connection.json")));
 }

@@ -39,7 +39,7 @@ Result<void> getCommand(const Options& options) {
     const ProjectSettings project = TRY(Project::loadSettings(layout, findExtensions));
     const ServedTable table = TRY(project.servedTable(options.table));
     Connections connections(project, {}, std::nullopt, {});
-    const auto rows = TRY(TRY(connections.rowStore(table.store))->open(table));
+    const auto rows = TRY(TRY(connections.rowStore(table.store))->openForServing(table));
 
     Pending<RowTable::Values> values;
     rows->get({options.key}, deadlineIn(std::chrono::seconds(10)), values.done());

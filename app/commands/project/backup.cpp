@@ -14,7 +14,9 @@ Result<void> copyTree(const Path& from, const Path& to) {
             return Sqlite::copy(from, to);
         }
         const bool isLogOfDatabase = from.extension() == ".db-wal" || from.extension() == ".db-shm";
-        const auto bytes = isLogOfDatabase ? std::nullopt : TRY(readFileIfAny(from));
+        // Once restored, row hashes would vouch for rows that later loads have changed.
+        const bool isLeftOut = isLogOfDatabase || from.extension() == ".hashes";
+        const auto bytes = isLeftOut ? std::nullopt : TRY(readFileIfAny(from));
         return bytes ? replaceFile(to, *bytes, Durability::OnDisk) : Result<void>();
     }
     TRY(createFolders(to));

@@ -54,6 +54,13 @@ Result<void> checkTableOrQuery(const Formats& /*formats*/, const Setting& value)
     return !value["table"] != !value["query"] ? Result<void>() : invalid("needs either `table` or `query`");
 }
 
+Result<void> checkServersOrSentinels(const Formats& /*formats*/, const Setting& value) {
+    if (!value["servers"] == !value["sentinels"] || !value["sentinels"] != !value["masters"]) {
+        return invalid("needs either `servers`, or `sentinels` and `masters`");
+    }
+    return {};
+}
+
 Result<void> checkDelimiter(const Formats& /*formats*/, const Setting& value) {
     if (value.text.size() != 1 || value.text.find_first_of("\"\r\n") == 0) {
         return invalid("must be one ASCII character other than a quote or a line break; a tab is \"\\t\" in "
@@ -190,6 +197,7 @@ const std::map<std::string_view, Check>& checks() {
         {"growth-limit", [](const Formats&, const Setting& v) { return passes(Limit::parse(v.text, true)); }},
         {"http-url", ofValue<checkHttpUrl>},
         {"key-columns", ofValue<checkKeyColumns>},
+        {"latency", [](const Formats&, const Setting& v) { return passes(LatencyTarget::parse(v.text)); }},
         {"limit", [](const Formats&, const Setting& v) { return passes(Limit::parse(v.text)); }},
         {"listen-address", checkListenAddress},
         {"mailbox", ofValue<checkMailbox>},
@@ -213,6 +221,7 @@ const std::map<std::string_view, Check>& checks() {
         {"schedule", [](const Formats&, const Setting& v) { return passes(Timetable::parseRule(v.text)); }},
         {"secret", checkSecret},
         {"served-table", checkServedTable},
+        {"servers-or-sentinels", checkServersOrSentinels},
         {"shell", checkShell},
         {"smtp-url", ofValue<checkSmtpUrl>},
         {"sql", checkSql},

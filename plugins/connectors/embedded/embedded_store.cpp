@@ -1,9 +1,7 @@
 #include "plugins/connectors/embedded/embedded_store.h"
 
-#include "core/io/channel.h"
+#include "plugins/api/call_queue.h"
 #include "plugins/connectors/embedded/row_file.h"
-
-#include <thread>
 
 namespace penstock {
 namespace {
@@ -12,40 +10,36 @@ namespace {
 /// apply.
 class EmbeddedTable final : public RowTable {
 public:
-    explicit EmbeddedTable(RowFile file)
-        : m_file(std::move(file)), m_thread([this] {
-              while (auto call = m_calls.receive()) {
-                  (*call)();
-              }
-          }) {}
-    EmbeddedTable(EmbeddedTable&&) = delete;
-    ~EmbeddedTable() override { m_calls.close(); }
+    explicit EmbeddedTable(RowFile file) : m_file(std::move(file)) {}
 
+    void state(Deadline /*deadline*/, Done<State> done) override {
+        m_calls.add([this, done] { done(m_file.state()); });
+    }
+    void has(std::vector<std::string> keys, Deadline /*deadline*/, Done<Presence> done) override {
+        m_calls.add([this, keys = std::move(keys), done] { done(m_file.has(keys)); });
+    }
+    void renew(std::vector<std::string> keys, Deadline /*deadline*/, Done<Presence> done) override {
+        m_calls.add([this, keys = std::move(keys), done] { done(m_file.renew(keys)); });
+    }
     void get(std::vector<std::string> keys, Deadline /*deadline*/, Done<Values> done) override {
-        enqueue([this, keys = std::move(keys), done] { done(m_file.get(keys)); });
+        m_calls.add([this, keys = std::move(keys), done] { done(m_file.get(keys)); });
     }
     void put(RowBlock rows, Deadline /*deadline*/, Done<void> done) override {
-        enqueue([this, rows = std::move(rows), done] { done(m_file.put(rows)); });
+        m_calls.add([this, rows = std::move(rows), done] { done(m_file.put(rows)); });
     }
     void remove(std::vector<std::string> keys, Deadline /*deadline*/, Done<void> done) override {
-        enqueue([this, keys = std::move(keys), done] { done(m_file.remove(keys)); });
+        m_calls.add([this, keys = std::move(keys), done] { done(m_file.remove(keys)); });
     }
     void listKeys(std::string cursor, Deadline /*deadline*/, Done<KeyPage> done) override {
-        enqueue([this, cursor = std::move(cursor), done] { done(m_file.listKeys(cursor)); });
+        m_calls.add([this, cursor = std::move(cursor), done] { done(m_file.listKeys(cursor)); });
     }
     void barrier(Deadline /*deadline*/, Done<void> done) override {
-        enqueue([this, done] { done(m_file.commit()); });
+        m_calls.add([this, done] { done(m_file.commit()); });
     }
 
 private:
-    template <typename Call>
-    void enqueue(Call call) {
-        m_calls.send(std::packaged_task<void()>(std::move(call)));
-    }
-
     RowFile m_file;
-    Channel<std::packaged_task<void()>> m_calls;
-    std::jthread m_thread;
+    CallQueue m_calls;
 };
 
 class EmbeddedStore final : public Connection, public RowStore {
@@ -55,6 +49,10 @@ public:
     RowStore* rowStore() override { return this; }
 
     Result<std::unique_ptr<RowTable>> open(const ServedTable& table) override {
+        if (table.keyFormat != KeyFormat::Plain) {
+            return fitForAlerts(
+                invalid("{} has a `key_format`, but the embedded store keeps only plain keys", table.name));
+        }
         const Path folder = m_stateFolder / "store";
         if (!isFolder(folder)) {
             TRY(createPrivateFolder(m_stateFolder));

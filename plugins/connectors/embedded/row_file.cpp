@@ -14,7 +14,8 @@ Result<RowFile> RowFile::open(const Path& path, std::optional<Duration> ttl) {
     // alone.
     static const std::vector<std::string> migrations{
         "CREATE TABLE rows (key TEXT NOT NULL UNIQUE, expires INTEGER, value TEXT NOT NULL) STRICT;"
-        "CREATE INDEX rows_by_expiry ON rows (expires) WHERE expires IS NOT NULL"};
+        "CREATE INDEX rows_by_expiry ON rows (expires) WHERE expires IS NOT NULL",
+        "CREATE TABLE revision (id BLOB NOT NULL) STRICT; INSERT INTO revision VALUES (randomblob(16))"};
     constexpr int pageSize = 16 << 10;
     Sqlite database = TRY(Sqlite::open(path, migrations, pageSize));
     TRY(database.run("PRAGMA cache_size = -131072"));
@@ -76,10 +77,51 @@ Result<void> RowFile::remove(std::span<const std::string> keys) {
     });
 }
 
+Result<RowTable::Presence> RowFile::has(std::span<const std::string> keys) {
+    return findEach("SELECT 1 FROM rows WHERE key = ? AND (expires IS NULL OR expires > ?)", keys);
+}
+
+Result<RowTable::Presence> RowFile::renew(std::span<const std::string> keys) {
+    RowTable::Presence presence;
+    TRY(write([&]() -> Result<void> {
+        presence = TRY(findEach(fmt::format("UPDATE rows SET expires = ?2 + {} WHERE key = ?1 AND (expires "
+                                            "IS NULL OR expires > ?2) RETURNING 1",
+                                            m_ttl.value().count()),
+                                keys));
+        return {};
+    }));
+    return presence;
+}
+
+Result<RowTable::Presence> RowFile::findEach(const std::string& sql, std::span<const std::string> keys) {
+    RowTable::Presence presence;
+    const Sqlite::Visitor found = [&](const SqliteRow& /*row*/) -> Result<void> {
+        presence.back() = true;
+        return {};
+    };
+    for (const std::string& key : keys) {
+        presence.push_back(false);
+        TRY(m_database.run(sql, {key, nowMs()}, found));
+    }
+    return presence;
+}
+
+Result<RowTable::State> RowFile::state() {
+    RowTable::State state{.instance = "embedded"};
+    TRY(m_database.run("SELECT hex(id), (SELECT count(*) FROM rows WHERE expires <= ?) FROM revision",
+                       {nowMs()}, [&](const SqliteRow& row) -> Result<void> {
+                           state.revision = row.text(0);
+                           state.census = std::to_string(row.integer(1));
+                           return {};
+                       }));
+    return state;
+}
+
 Result<void> RowFile::commit() {
     if (m_database.inTransaction()) {
         std::ignore = write([&]() -> Result<void> {
             TRY(m_database.run("DELETE FROM rows WHERE expires <= ?", {nowMs()}));
+            TRY(m_database.run("UPDATE revision SET id = randomblob(16)"));
             return m_database.run("COMMIT");
         });
     }

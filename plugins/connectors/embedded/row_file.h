@@ -11,17 +11,22 @@ public:
     static Result<RowFile> open(const Path& path, std::optional<Duration> ttl);
 
     Result<RowTable::Values> get(std::span<const std::string> keys);
+    Result<RowTable::Presence> has(std::span<const std::string> keys);
     Result<RowTable::KeyPage> listKeys(const std::string& cursor);
+    Result<RowTable::State> state();
 
     /// Writes join one transaction, which `commit` ends. After one fails, all fail until then, and none is
     /// kept.
     Result<void> put(const RowBlock& rows);
     Result<void> remove(std::span<const std::string> keys);
+    Result<RowTable::Presence> renew(std::span<const std::string> keys);
     Result<void> commit();
 
 private:
     RowFile(Sqlite database, std::optional<Duration> ttl) : m_database(std::move(database)), m_ttl(ttl) {}
 
+    /// For each key, whether `sql` gives a row. Its parameters are the key and the time.
+    Result<RowTable::Presence> findEach(const std::string& sql, std::span<const std::string> keys);
     Result<void> write(const std::function<Result<void>()>& work);
 
     Sqlite m_database;

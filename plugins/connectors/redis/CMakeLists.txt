@@ -1,1 +1,3 @@
-penstock_plugin(redis SOURCES client.cpp redis_store.cpp server_figures.cpp PRIVATE Boost::headers PkgConfig::hiredis)
+penstock_plugin(redis
+  SOURCES client.cpp deployment.cpp redis_store.cpp redis_table.cpp rewrite_task.cpp server_info.cpp shard.cpp
+  PRIVATE Boost::headers PkgConfig::hiredis)

@@ -47,8 +47,12 @@ struct Link {
 
 // Its first word is a code, such as OOM. The rest may repeat the command's arguments.
 Failure errorReply(std::string_view address, std::string_view text) {
-    return Failure({Error::Kind::Failed, fmt::format("Redis at {} answered: {}", address, text),
-                    fmt::format("Redis at {} answered {}", address, text.substr(0, text.find(' ')))});
+    const auto code = text.substr(0, text.find(' '));
+    const bool isInTransition =
+        code == "READONLY" || code == "UNBLOCKED" || code == "LOADING" || code == "MASTERDOWN";
+    return Failure({isInTransition ? Error::Kind::Unreachable : Error::Kind::Failed,
+                    fmt::format("Redis at {} answered: {}", address, text),
+                    fmt::format("Redis at {} answered {}", address, code)});
 }
 
 } // namespace
@@ -120,13 +124,15 @@ private:
             commands->add({"SELECT", std::to_string(m_server.database)});
         }
         commands->add({"PING"});
-        return {commands, deadlineIn(connectTimeout),
-                [this, link = m_link](const Result<RedisReplies>& replies) {
-                    link->isGreeted = replies.has_value();
-                    if (!replies && link == m_link) {
-                        drop({Error::Kind::Unreachable, replies.error().message});
-                    }
-                }};
+        return {
+            commands, deadlineIn(connectTimeout), [this, link = m_link](const Result<RedisReplies>& replies) {
+                link->isGreeted = replies.has_value();
+                if (!replies && link == m_link) {
+                    const Error& error = replies.error();
+                    drop({error.kind == Error::Kind::Failed ? m_server.refusalKind : Error::Kind::Unreachable,
+                          error.message, error.redacted});
+                }
+            }};
     }
 
     void write() {
@@ -240,7 +246,8 @@ private:
     std::jthread m_thread; ///< Last, so that it is joined before the rest is destroyed.
 };
 
-RedisClient::RedisClient(RedisServer server) : m_loop(std::make_unique<Loop>(std::move(server))) {}
+RedisClient::RedisClient(RedisServer server)
+    : m_address(server.address), m_loop(std::make_unique<Loop>(std::move(server))) {}
 
 RedisClient::~RedisClient() = default;
 
@@ -249,6 +256,12 @@ void RedisClient::send(RedisCommands commands, Deadline deadline, Done<RedisRepl
         commands.add({"PING"});
     }
     m_loop->send({std::make_shared<const RedisCommands>(std::move(commands)), deadline, std::move(done)});
+}
+
+Result<RedisReplies> RedisClient::call(std::initializer_list<std::string_view> command, Deadline deadline) {
+    RedisCommands commands;
+    commands.add(command);
+    return resultOf<RedisReplies>([&](auto done) { send(std::move(commands), deadline, std::move(done)); });
 }
 
 } // namespace penstock

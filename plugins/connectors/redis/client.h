@@ -5,6 +5,8 @@
 
 #include <hiredis/hiredis.h>
 
+#include <span>
+
 namespace penstock {
 
 struct RedisServer {
@@ -12,6 +14,8 @@ struct RedisServer {
     std::string user{};
     std::optional<std::string> password{};
     std::int64_t database = 0;
+    /// That of a refused login. Where `Unreachable` makes a caller wait for a failover, it must be another.
+    Error::Kind refusalKind = Error::Kind::Unreachable;
 };
 
 struct RedisReplies {
@@ -23,7 +27,17 @@ struct RedisReplies {
     /// Which connection carried them. Between two connections the server may have restarted and lost its
     /// data.
     std::int64_t connection = 0;
+
+    const redisReply& first() const { return *list.front(); }
 };
+
+inline std::span<redisReply*> elementsOf(const redisReply& reply) {
+    return {reply.element, reply.type == REDIS_REPLY_ARRAY ? reply.elements : 0};
+}
+
+inline std::string_view textOf(const redisReply& reply) {
+    return {reply.str, reply.len};
+}
 
 /// A pipelined connection to one server, made when first needed and again after a loss. Safe for any thread.
 /// Callbacks come in the order of the calls, on the client's own thread.
@@ -36,9 +50,13 @@ public:
     /// An error reply to any of the commands fails the call. A missed deadline fails every unanswered call,
     /// as `Unreachable`. Nothing is ever sent twice.
     void send(RedisCommands commands, Deadline deadline, Done<RedisReplies> done);
+    /// Sends one command, and waits. Not for callbacks.
+    Result<RedisReplies> call(std::initializer_list<std::string_view> command, Deadline deadline);
+    const std::string& address() const { return m_address; }
 
 private:
     class Loop;
+    std::string m_address;
     std::unique_ptr<Loop> m_loop;
 };
 

@@ -35,6 +35,13 @@ public:
         }
     }
 
+    RedisCommands copy() const {
+        RedisCommands same;
+        same.m_bytes.append(bytes());
+        same.m_count = m_count;
+        return same;
+    }
+
     std::size_t count() const { return m_count; }
     std::string_view bytes() const { return m_bytes.view(); }
 

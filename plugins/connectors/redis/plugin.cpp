@@ -1,6 +1,7 @@
 #include "plugins/api/plugin.h"
 
 #include "plugins/connectors/redis/redis_store.h"
+#include "plugins/connectors/redis/rewrite_task.h"
 
 #include <QObject>
 
@@ -14,6 +15,9 @@ class RedisPlugin final : public QObject, public Plugin {
 public:
     Result<std::unique_ptr<Connection>> openConnection(const ConnectionContext& context) override {
         return openRedis(context);
+    }
+    Result<std::unique_ptr<Task>> createTask(std::string_view /*kind*/) override {
+        return std::make_unique<RewriteTask>();
     }
 };
 

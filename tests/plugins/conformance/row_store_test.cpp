@@ -1,6 +1,10 @@
 #include "tests/plugins/conformance/connector.h"
+#include "tests/support/real_memcached.h"
+#include "tests/support/real_sentinel.h"
 
+#include <csignal>
 #include <random>
+#include <ranges>
 
 namespace penstock {
 namespace {
@@ -33,26 +37,60 @@ RowTable::Values get(RowTable& table, const std::vector<std::string>& keys) {
         await<RowTable::Values>([&](auto deadline, const auto& done) { table.get(keys, deadline, done); }));
 }
 
-Rows contentsOf(RowTable& table) {
+Rows contentsOf(RowTable& table, const std::vector<std::string>& keysEverUsed) {
     Rows rows;
-    for (std::optional<std::string> cursor = ""; cursor;) {
+    const auto values = get(table, keysEverUsed);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        if (values[i]) {
+            rows[keysEverUsed[i]] = *values[i];
+        }
+    }
+    std::set<std::string> listed;
+    for (std::optional<std::string> cursor = ""; cursor && table.traits().listsKeys;) {
         const auto page = must(await<RowTable::KeyPage>(
             [&](auto deadline, const auto& done) { table.listKeys(*cursor, deadline, done); }));
-        const auto values = get(table, page.keys);
-        for (std::size_t i = 0; i < values.size(); ++i) {
-            rows[page.keys[i]] = values[i].value_or("listed but missing");
-        }
+        listed.insert_range(page.keys);
         cursor = page.next;
     }
+    EXPECT_TRUE(!table.traits().listsKeys || std::ranges::equal(listed, keysOf(rows)));
     return rows;
 }
 
-class RowStoreTest : public ConnectorTest {
+RowTable::State stateOf(RowTable& table) {
+    return must(
+        await<RowTable::State>([&](auto deadline, const auto& done) { table.state(deadline, done); }));
+}
+
+/// Its parameter is a connection's type, or `shards` or `sentinel` for those ways to run Redis.
+class RowStoreTest : public testing::TestWithParam<std::string> {
 protected:
     std::unique_ptr<RowTable> open(const std::string& name, const std::string& family = "dim",
                                    std::optional<Duration> ttl = {}) {
-        return must(connect()->rowStore()->open({name, "c", name, family, {"id"}, ttl}));
+        const auto connection = must(PluginCatalog::withInstalled({}).openConnection(
+            {.name = "c",
+             .settings = settingFromJson(must(parseJson(m_connection))),
+             .stateFolder = m_folder.path() / ".penstock"}));
+        return must(connection->rowStore()->open({name, "c", name, family, {"id"}, ttl}));
     }
+
+    std::string startServers() {
+        if (GetParam() == "shards") {
+            return fmt::format(R"({{"type": "redis", "servers": ["{}", "{}"]}})",
+                               m_redis.emplace().port().address(), m_secondRedis.emplace().port().address());
+        }
+        return GetParam() == "redis"      ? m_redis.emplace().connection()
+               : GetParam() == "sentinel" ? m_sentinel.emplace(m_folder.path() / "sentinel").connection()
+               : GetParam() == "memcached"
+                   ? m_memcached.emplace(std::vector<std::string>{"-I", "4m"}).connection()
+                   : R"({"type": "embedded"})";
+    }
+
+    TempFolder m_folder;
+    std::optional<RealRedis> m_redis;
+    std::optional<RealRedis> m_secondRedis;
+    std::optional<RealSentinel> m_sentinel;
+    std::optional<RealMemcached> m_memcached;
+    std::string m_connection = startServers();
 };
 
 TEST_P(RowStoreTest, KeepsAnyKeyAndValue) {
@@ -66,7 +104,7 @@ TEST_P(RowStoreTest, KeepsAnyKeyAndValue) {
     const auto table = open("t");
     put(*table, rows);
     must(barrier(*table));
-    EXPECT_TRUE(contentsOf(*open("t")) == rows);
+    EXPECT_TRUE(contentsOf(*open("t"), keysOf(rows)) == rows);
     EXPECT_THAT(get(*table, {"a", "absent", "A", "a"}), testing::ElementsAre("5", std::nullopt, "4", "5"));
 }
 
@@ -74,8 +112,8 @@ TEST_P(RowStoreTest, KeepsTablesAndFamiliesApart) {
     const auto table = open("s.t");
     put(*table, {{"1", "x"}});
     must(barrier(*table));
-    EXPECT_EQ(contentsOf(*open("s.t", "other")), Rows());
-    EXPECT_EQ(contentsOf(*open("s", "t")), Rows());
+    EXPECT_EQ(contentsOf(*open("s.t", "other"), {"1"}), Rows());
+    EXPECT_EQ(contentsOf(*open("s", "t"), {"1"}), Rows());
 }
 
 TEST_P(RowStoreTest, ForgetsRowsAfterTheirTtl) {
@@ -86,7 +124,7 @@ TEST_P(RowStoreTest, ForgetsRowsAfterTheirTtl) {
     put(*brief, {{"gone", "x"}});
     must(barrier(*brief));
     waitUntil("the row expires", [&] { return !get(*brief, {"gone"}).at(0); });
-    EXPECT_EQ(contentsOf(*brief), (Rows{{"kept", "x"}}));
+    EXPECT_EQ(contentsOf(*brief, {"kept", "gone"}), (Rows{{"kept", "x"}}));
 }
 
 TEST_P(RowStoreTest, AgreesWithAMapOverRandomWrites) {
@@ -111,31 +149,69 @@ TEST_P(RowStoreTest, AgreesWithAMapOverRandomWrites) {
         }
     }
     must(barrier(*table));
-    EXPECT_TRUE(contentsOf(*open("t")) == model);
+    const std::vector all(std::from_range, std::views::iota(0, 30'000) | std::views::transform([](int id) {
+                                               return std::to_string(id);
+                                           }));
+    EXPECT_TRUE(contentsOf(*open("t"), all) == model);
 }
 
-INSTANTIATE_TEST_SUITE_P(Connectors, RowStoreTest, testing::Values("embedded", "redis"), typeName);
+TEST_P(RowStoreTest, FindsAndRenewsOnlyRowsThatExist) {
+    const auto lasting = open("t", "dim", 1h);
+    put(*lasting, {{"renewed", "x"}, {"kept", "x"}});
+    must(barrier(*lasting));
+    const auto brief = open("t", "dim", 20ms);
+    const auto presence = [&](auto call, const std::vector<std::string>& keys) {
+        return must(await<RowTable::Presence>(
+            [&](auto deadline, const auto& done) { ((*brief).*call)(keys, deadline, done); }));
+    };
+    EXPECT_THAT(presence(&RowTable::has, {"kept", "absent", "renewed"}),
+                testing::ElementsAre(true, false, true));
+    EXPECT_THAT(presence(&RowTable::renew, {"absent", "renewed"}), testing::ElementsAre(false, true));
+    must(barrier(*brief));
+    waitUntil("the row expires", [&] { return !presence(&RowTable::has, {"renewed"}).at(0); });
+    EXPECT_EQ(contentsOf(*brief, {"kept", "absent", "renewed"}), (Rows{{"kept", "x"}}));
+}
+
+TEST_P(RowStoreTest, ShowsInItsStateThatARowWentOrSaysThatItCannot) {
+    const auto table = open("t");
+    put(*table, {{"1", "x"}});
+    must(barrier(*table));
+    const auto signs = [&] {
+        const auto state = stateOf(*open("t"));
+        return state.instance.empty() ? "" : state.instance + state.revision + state.census;
+    };
+    const std::string before = signs();
+    EXPECT_EQ(signs(), before);
+    must(await<void>([&](auto deadline, const auto& done) { table->remove({"1"}, deadline, done); }));
+    must(barrier(*table));
+    EXPECT_TRUE(before.empty() || signs() != before);
+}
+
+INSTANTIATE_TEST_SUITE_P(Connectors, RowStoreTest,
+                         testing::Values("embedded", "redis", "shards", "sentinel", "memcached"), typeName);
 
 using VolatileRowStoreTest = RowStoreTest;
 
 TEST_P(VolatileRowStoreTest, DoubtsWritesMadeBeforeARestart) {
     const auto table = open("t");
     put(*table, {{"1", "x"}});
-    RealRedis& server = m_redis.value();
-    server.stop();
-    server.start();
+    const auto restart = [](auto& server) {
+        server.stop();
+        server.start();
+    };
+    m_redis ? restart(*m_redis) : restart(m_memcached.value());
     EXPECT_EQ(errorOf(barrier(*table)).kind, Error::Kind::Unreachable);
 }
 
 TEST_P(VolatileRowStoreTest, FailsACallAtItsDeadline) {
     const auto table = open("t");
-    m_redis.value().process().signal(SIGSTOP);
+    (m_redis ? m_redis->process() : m_memcached.value().process()).signal(SIGSTOP);
     Pending<RowTable::Values> pending;
     table->get({"1"}, deadlineIn(50ms), pending.done());
     EXPECT_EQ(errorOf(pending.wait()).kind, Error::Kind::Unreachable);
 }
 
-INSTANTIATE_TEST_SUITE_P(Connectors, VolatileRowStoreTest, testing::Values("redis"), typeName);
+INSTANTIATE_TEST_SUITE_P(Connectors, VolatileRowStoreTest, testing::Values("redis", "memcached"), typeName);
 
 } // namespace
 } // namespace penstock
