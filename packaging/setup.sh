@@ -2,15 +2,16 @@
 # What ./dev needs on the machine, and how it gets it. Sourced from the repository's root.
 
 build_packages=(
-    libbz2-dev liblz4-dev libsnappy-dev libzstd-dev
-    ninja-build ccache mold pkgconf tzdata qt6-base-dev libboost1.81-dev libboost-json1.81-dev
-    libcctz-dev libcli11-dev libhiredis-dev libsimdjson-dev libspdlog-dev libsqlite3-dev
-    libcurl4-openssl-dev libre2-dev libssl-dev libxxhash-dev libyaml-cpp-dev zlib1g-dev
-    libqcustomplot-dev qt6-svg-dev qt6-tools-dev qt6-l10n-tools qt6-qpa-plugins qtkeychain-qt6-dev fonts-dejavu-core
-    libmariadb-dev libpq-dev
+    ccache fonts-dejavu-core libboost-json1.81-dev libboost1.81-dev libbz2-dev libcctz-dev libcli11-dev
+    libcurl4-openssl-dev libhiredis-dev liblz4-dev libmariadb-dev libpq-dev libqcustomplot-dev libre2-dev
+    libsimdjson-dev libsnappy-dev libspdlog-dev libsqlite3-dev libssl-dev libxxhash-dev libyaml-cpp-dev libzstd-dev
+    mold ninja-build pkgconf qt6-base-dev qt6-l10n-tools qt6-qpa-plugins qt6-svg-dev qt6-tools-dev
+    qtkeychain-qt6-dev tzdata zlib1g-dev
 )
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev redis-server curl openssl procps python3-aiosmtpd)
-test_packages+=(mariadb-server memcached postgresql)
+test_packages=(
+    curl libgmock-dev libgtest-dev librapidcheck-dev mariadb-server memcached openssl postgresql procps
+    python3-aiosmtpd redis-server
+)
 lint_packages=(git clang-format-22 clang-tidy-22 shellcheck)
 
 duckdb_version=2.0.1

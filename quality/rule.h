@@ -34,7 +34,7 @@ constexpr auto namesOf(Statistic /*tag*/) {
 }
 
 /// Every check measures and remembers this one.
-inline const std::string rowCountMetric = "row_count";
+inline constexpr std::string rowCountMetric = "row_count";
 
 /// One item of a check's `rules`.
 struct Rule {

@@ -41,8 +41,8 @@ Locate locateInFolder(const QString& folder) {
 
 Locate locateAt(const QString& url, const QString& token, const QString& authoritiesFile) {
     return [=]() -> std::expected<Endpoint, QString> {
-        const Endpoint endpoint{url.trimmed(), token.trimmed().toUtf8(),
-                                QSslCertificate::fromData(contentsOf(authoritiesFile))};
+        Endpoint endpoint{url.trimmed(), token.trimmed().toUtf8(),
+                          QSslCertificate::fromData(contentsOf(authoritiesFile))};
         if (endpoint.url.scheme() != "https" &&
             (endpoint.url.scheme() != "http" || !isLoopback(endpoint.url))) {
             return std::unexpected(QCoreApplication::translate(

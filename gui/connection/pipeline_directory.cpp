@@ -10,7 +10,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-const QVariantMap withRecentRuns{{"recent", 10}, {"tasks", "false"}};
+QVariantMap withRecentRuns() {
+    return {{"recent", 10}, {"tasks", "false"}};
+}
 
 } // namespace
 
@@ -32,7 +34,7 @@ PipelineDirectory::PipelineDirectory(Session& session) : m_session(session) {
 
 void PipelineDirectory::readAll() {
     m_session.getAll(
-        {"pipelines"}, withRecentRuns, "after", m_reading.renew(),
+        {"pipelines"}, withRecentRuns(), "after", m_reading.renew(),
         [this](const QList<QJsonObject>& all) {
             m_pipelines.clear();
             for (const QJsonObject& pipeline : all) {
@@ -49,7 +51,7 @@ void PipelineDirectory::readStale() {
     const auto left = std::make_shared<qsizetype>(names.size());
     for (const QString& name : names) {
         m_stale.remove(name);
-        m_session.call(apiPath({"pipelines", name}, withRecentRuns), std::nullopt, this,
+        m_session.call(apiPath({"pipelines", name}, withRecentRuns()), std::nullopt, this,
                        [=, this](const Session::Answer& answer) {
                            if (answer && m_pipelines.contains(name)) {
                                m_pipelines[name] = QJsonDocument::fromJson(*answer).object();

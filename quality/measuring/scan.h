@@ -23,7 +23,7 @@ private:
     TextRow m_values;
 };
 
-inline const std::string countOfRows = "count(*)";
+inline constexpr std::string countOfRows = "count(*)";
 std::string countOfValues(std::string_view value);
 std::string countWhere(std::string_view condition);
 

@@ -39,13 +39,15 @@ protected:
     TestProject m_project;
 };
 
-const std::string rulesOfValues = "range: {column: v, min: 0}, values: {column: v, in: [1, 2]}, "
-                                  "pattern: {column: v, regex: '^[12]$'}, unique: {columns: [v]}, "
-                                  "reference: {column: v, table: parent, to: id}";
+std::string rulesOfValues() {
+    return "range: {column: v, min: 0}, values: {column: v, in: [1, 2]}, "
+           "pattern: {column: v, regex: '^[12]$'}, unique: {columns: [v]}, "
+           "reference: {column: v, table: parent, to: id}";
+}
 
 TEST_F(Rules, NoRowsAreNoDataAndBlock) {
     table("SELECT 1 AS id", "parent");
-    const std::string rules = "row_count: {max: 9}, null_rate: {column: v, max: 100%}, " + rulesOfValues;
+    const std::string rules = "row_count: {max: 9}, null_rate: {column: v, max: 100%}, " + rulesOfValues();
     const std::string nothing = "no_data no_data no_data no_data no_data no_data no_data";
     table("SELECT 1 AS v LIMIT 0");
     EXPECT_EQ(found(check(rules)), nothing);
@@ -88,9 +90,9 @@ TEST_F(Rules, NaNIsNotNullAndBreaksEveryRange) {
 TEST_F(Rules, NullsAreJudgedByNullRateAlone) {
     table("SELECT unnest([1, 2, NULL]) AS id", "parent");
     table("SELECT unnest([1, 2, NULL, NULL]) AS v");
-    EXPECT_EQ(found(check(rulesOfValues)), "pass:0/2 pass:0/2 pass:0/2 pass:0/2 pass:0/2");
+    EXPECT_EQ(found(check(rulesOfValues())), "pass:0/2 pass:0/2 pass:0/2 pass:0/2 pass:0/2");
     table("SELECT NULL::INT AS v FROM range(3)");
-    const Json blank = check("null_rate: {column: v, max: 1%}, " + rulesOfValues);
+    const Json blank = check("null_rate: {column: v, max: 1%}, " + rulesOfValues());
     EXPECT_EQ(found(blank), "fail:3/3 no_data no_data no_data no_data no_data");
 }
 
@@ -110,7 +112,7 @@ TEST_F(Rules, UniqueIsExactForDenseSparseAndExtremeIds) {
 TEST_F(Rules, CountEveryBadRowNotEveryBadValue) {
     table("SELECT unnest([1, 2, NULL]) AS id", "parent");
     table("SELECT if(range < 5000, -7, range - 4999) AS v FROM range(5002)");
-    const Json task = check(rulesOfValues + ", sql: {query: 'FROM t WHERE v < 0'}");
+    const Json task = check(rulesOfValues() + ", sql: {query: 'FROM t WHERE v < 0'}");
     EXPECT_EQ(found(task), "fail:5000/5002 fail:5000/5002 fail:5000/5002 fail:5000/5002 fail:5000/5002 "
                            "fail:5000/5002");
     for (const Json& rule : task.at("rules").as_array()) {
