@@ -3,7 +3,7 @@
 namespace penstock {
 
 std::string headingOf(const Mention& mention) {
-    const std::string severity = toUpper(mention.alert.label("severity"));
+    std::string severity = toUpper(mention.alert.label("severity"));
     switch (mention.occasion) {
     case Occasion::Resolved:
         return "RESOLVED";

@@ -63,7 +63,7 @@ Result<Instant> Dispatcher::dispatch(const ProjectSettings& project, AlertBook& 
         for (const auto& [channel, notice] : notices) {
             // A channel that has heard of it hears of its end, whatever the routes say by then.
             if (!alert.ended) {
-                openIncidents.insert(channel + "/" + notice.incident);
+                openIncidents.insert(fmt::format("{}/{}", channel, notice.incident));
             } else if (!std::ranges::contains(recipients, channel, &Recipient::channel) &&
                        project.channel(channel)) {
                 recipients.push_back(plainRecipient(channel, alert, project.file()));
@@ -151,7 +151,7 @@ Result<void> Dispatcher::send(const GroupKey& group, std::span<const Item> items
         std::string incident = !item.incident.empty()            ? item.incident
                                : !shared.empty() && !alert.ended ? shared
                                                                  : uniqueName();
-        const bool isOpen = !alert.ended || openIncidents.contains(channel + "/" + incident);
+        const bool isOpen = !alert.ended || openIncidents.contains(fmt::format("{}/{}", channel, incident));
         notification.mentions.push_back({alert, item.occasion, std::move(incident), isOpen});
     }
     const auto message = TRY(m_state.outbox().add(channel, notification, now));
