@@ -15,8 +15,9 @@ passed=${XDG_CACHE_HOME:-$HOME/.cache}/penstock-tidy/${key%% *}
 if [[ ! -e $passed ]]; then
     # Left to itself, clang takes the standard library of Debian's older GCC.
     mapfile -t library < <(g++ -E -v -x c++ /dev/null 2>&1 | sed -n 's|^ \(/[^ ]*/c++[^ ]*\)$|--extra-arg=-isystem\1|p')
+    # GCC reports deprecated names in our code; clang would add those in RapidCheck's.
     clang-tidy-22 --quiet -p build --extra-arg=-nostdinc++ "${library[@]}" \
-        --extra-arg=-Wno-error --extra-arg=-fno-caret-diagnostics "$1"
+        --extra-arg=-Wno-error --extra-arg=-Wno-deprecated-declarations --extra-arg=-fno-caret-diagnostics "$1"
     mkdir -p "${passed%/*}"
     touch "$passed"
 fi

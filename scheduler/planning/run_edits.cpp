@@ -34,6 +34,25 @@ void addScratchBuilders(const RunRecord& run, const Pipeline& pipeline, std::vec
     }
 }
 
+// A run appends only once, so the rows would stay lost or stale after an earlier task cleared or rebuilt
+// them.
+Result<void> checkAppends(const RunRecord& run, const Pipeline& pipeline, const auto& reopened) {
+    const std::set<std::size_t> again(std::from_range, reopened);
+    for (const std::size_t position : again) {
+        const TaskRecord& task = run.tasks[position];
+        const TaskSpec& spec = pipeline.tasks()[position];
+        const bool hasWritten = (task.state == TaskState::Succeeded && !task.mark) ||
+                                (task.report.transfer && task.report.transfer->written > 0);
+        if (hasWritten && spec.settings()["transfer"]["mode"].text == "append" &&
+            std::ranges::any_of(spec.needs, [&](std::size_t need) { return again.contains(need); })) {
+            return refuse("{} has appended its rows in run {} and would not do so again, whatever the tasks "
+                          "before it now clear or build; start a new run for that date instead",
+                          task.name, run.context.id);
+        }
+    }
+    return {};
+}
+
 } // namespace
 
 Result<void> alignRun(RunRecord& run, const Pipeline& pipeline) {
@@ -76,6 +95,7 @@ Result<std::size_t> reopenTasks(RunRecord& run, const Pipeline& pipeline, std::s
         }
     }
     auto reopened = pipeline.withDescendants({std::from_range, roots});
+    TRY(checkAppends(run, pipeline, reopened));
     if (!hasScratch) {
         addScratchBuilders(run, pipeline, reopened);
     }

@@ -121,7 +121,7 @@ void SchemaChecker::checkMap(const Setting& value, const Setting& schema, const 
         const std::string shown = schema["writeOnly"] && entry.key.contains(':')
                                       ? entry.key.substr(0, entry.key.find(':') + 1)
                                       : entry.key;
-        const std::string entryName = printable(name.empty() ? shown : name + "." + shown);
+        const std::string entryName = printable(name.empty() ? shown : fmt::format("{}.{}", name, shown));
         Setting keyAsValue = Setting::scalar(shown);
         keyAsValue.line = entry.line;
         checkFormat(keyAsValue, schema["propertyNames"], name);

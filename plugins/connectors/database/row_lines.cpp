@@ -38,7 +38,7 @@ void appendEscaped(std::string_view text, TextBuffer& out) {
     }
 }
 
-// How many digits after the point a number or a time needs.
+// How many digits after the point a number or a time needs: -2 for 1200.
 int scaleOf(std::string_view text, bool isNumber) {
     const auto exponentAt = isNumber ? text.find_first_of("eE") : std::string_view::npos;
     int exponent = 0;
@@ -50,6 +50,14 @@ int scaleOf(std::string_view text, bool isNumber) {
     for (auto at = point + 1; point != std::string_view::npos && at < text.size() && isDigit(text[at]);
          ++at) {
         scale = text[at] != '0' ? static_cast<int>(at - point) : scale;
+    }
+    if (isNumber && scale == 0) {
+        const auto whole = text.substr(0, std::min(point, exponentAt));
+        const auto last = whole.find_last_not_of("0+-");
+        if (last == std::string_view::npos) {
+            return std::numeric_limits<int>::min();
+        }
+        scale = -static_cast<int>(whole.size() - last - 1);
     }
     return scale - exponent;
 }
@@ -103,7 +111,8 @@ RowLines::Care RowLines::careFor(const Column& source, const ServerColumn& targe
     const bool isShorter = format.starts_with("d:") && target.kind == Kind::Decimal &&
                            (!target.scale || parseNumber<int>(split(format, ',').at(1)) <= target.scale);
     const bool fits = isShorter ||
-                      (isWhole && (target.kind == Kind::Integer || target.kind == Kind::Decimal)) ||
+                      (isWhole && target.scale.value_or(0) >= 0 &&
+                       (target.kind == Kind::Integer || target.kind == Kind::Decimal)) ||
                       (format == "f" && target.kind == Kind::Float && !target.scale) ||
                       (format == "g" && target.kind == Kind::Double && !target.scale) ||
                       (format == "tdD" && target.kind == Kind::Date) ||

@@ -299,7 +299,11 @@ Result<std::int64_t> StagedLoad::countReplaced() {
 
 StagedLoad::MergeSql StagedLoad::mergeSql() const {
     const Tables& tables = m_driver.tables;
-    const std::string match = keysMatch();
+    std::string match = keysMatch();
+    // A key that another partition holds is then a duplicate, and not a row to take over.
+    if (!match.empty() && !m_load.partition.empty()) {
+        match += " AND " + isInPartition();
+    }
     const auto absentFrom = [&](const std::string& table, std::string_view alias) {
         return match.empty()
                    ? "TRUE"

@@ -89,8 +89,12 @@ ServerColumn columnOf(const std::string& name, const std::string& type, const st
         column.scale = 0;
     } else if (column.kind == Kind::Decimal && arguments.size() == 2) {
         column.scale = arguments.back();
-    } else if (base.starts_with("time")) {
+    } else if (base.starts_with("time") || base == "interval") {
         column.scale = arguments.empty() ? 6 : arguments.front();
+    } else if (base == "money") {
+        column.scale = 2;
+    } else if (base == "name" || base == "char") {
+        column.room = base == "name" ? 63 : 1;
     }
     column.isBinary = base == "bytea";
     return column;

@@ -54,8 +54,9 @@ public:
         m_mayBeCommitted = loader->isDone();
         if (loader->isDone()) {
             report.transfer.emplace();
-            report.message =
-                fmt::format("added nothing to {}: an earlier attempt has appended the rows", m_target);
+            report.message = fmt::format("added nothing to {}: an earlier attempt has appended the rows, and "
+                                         "only a new run appends again",
+                                         m_target);
         } else {
             TRY(load(*loader, report));
         }

@@ -44,6 +44,26 @@ TEST_P(Transfers, KeepForeignKeysAndTheRowsThatReferToTheTable) {
     EXPECT_EQ(m_db.sql("SELECT * FROM child"), "1");
 }
 
+TEST_P(Transfers, LeaveOtherPartitionsOfATableThatForeignKeysReferTo) {
+    m_db.sql("CREATE TABLE t (id INT PRIMARY KEY, p INT, v INT); INSERT INTO t VALUES (1, 1, 1), (2, 2, 2);"
+             "CREATE TABLE child (id INT, FOREIGN KEY (id) REFERENCES t (id)); INSERT INTO child VALUES (2)");
+    const std::string second = "mode: replace, partition: {p: 2}";
+    EXPECT_THAT(load("FROM (VALUES (1, 9), (2, 9)) t(id, v)", second), failedWith("uplicate"));
+    EXPECT_THAT(load("FROM (VALUES (2, 8), (3, 8)) t(id, v)", second), succeeded());
+    EXPECT_EQ(m_db.sql("SELECT * FROM t ORDER BY 1"), "1|1|1\n2|2|8\n3|2|8");
+}
+
+TEST_P(Transfers, RefuseARetryThatWouldClearWhatWasAppended) {
+    m_db.sql("CREATE TABLE t (id INT)");
+    m_project.pipeline(
+        "p", "tasks: {clear: {connection: db, sql: DELETE FROM t}, load: {needs: [clear], transfer: "
+             "{from: {query: SELECT 1 AS id}, to: {connection: db, table: t}, mode: append}}}");
+    ASSERT_THAT(run(), succeeded());
+    EXPECT_THAT(m_project.call({"retry", "1", "--from", "clear"}).err, HasSubstr("start a new run"));
+    m_project.ok({"retry", "1", "--from", "load"});
+    EXPECT_EQ(m_db.sql("SELECT * FROM t"), "1");
+}
+
 TEST_P(Transfers, RefuseValuesThatTheTableWouldChange) {
     m_db.sql(fmt::format("CREATE TABLE t (s VARCHAR(3), n SMALLINT, d DECIMAL(5,2), day DATE, moment {}(0), "
                          "must INT NOT NULL DEFAULT 0);"
@@ -203,6 +223,43 @@ TEST_P(Transfers, WorkForAUserWithAPasswordAndFewRights) {
 }
 
 ON_EACH_SERVER(Transfers);
+
+using PostgresTransfers = DatabaseTest;
+
+TEST_P(PostgresTransfers, RefuseValuesThatItsOwnTypesWouldChange) {
+    m_db.sql(R"(CREATE TABLE t (m money, h numeric(5,-2), i interval second(0), n name, c "char"))");
+    for (const std::string item : {"1.239 AS m", "1234 AS h", "1234.0 AS h",
+                                   "INTERVAL 1500 MILLISECONDS AS i", "repeat('x', 64) AS n", "'ab' AS c"}) {
+        EXPECT_THAT(load("SELECT " + item), failedWith("truncate")) << item;
+    }
+    EXPECT_THAT(load("SELECT 1.25 AS m, unnest([0, 1200]) AS h, INTERVAL 2 SECONDS AS i, 'x' AS n, 'a' AS c"),
+                succeeded());
+    EXPECT_EQ(m_db.sql("SELECT m::numeric, h, i, n, c FROM t ORDER BY h"),
+              "1.25|0|00:00:02|x|a\n1.25|1200|00:00:02|x|a");
+}
+
+INSTANTIATE_TEST_SUITE_P(Databases, PostgresTransfers, testing::Values("postgres"));
+
+TEST(WarehouseUpsert, DatesOnlyThePartitionsThatItChanges) {
+    const TestProject project;
+    const auto load = [&](const std::string& date, const std::string& query, const std::string& settings) {
+        project.pipeline("p", fmt::format("tasks: {{load: {{transfer: {{from: {{query: '{}'}}, to: "
+                                          "{{connection: warehouse, table: w.t}}, {}}}}}}}",
+                                          query, settings));
+        return at(project.json({"run", "p", "--date", date}), "/tasks/load/state");
+    };
+    const auto replace = [&](int part) {
+        return load("2024-01-01", fmt::format("SELECT {} AS id", part),
+                    fmt::format("mode: replace, partition: {{p: {}}}", part));
+    };
+    for (const int part : {1, 2, 3}) {
+        ASSERT_EQ(replace(part), "succeeded");
+    }
+    ASSERT_EQ(load("2024-01-03", "SELECT unnest([2, 5]) AS id, 4 AS p", "mode: upsert, key: id"),
+              "succeeded");
+    EXPECT_EQ(replace(1), "succeeded");
+    EXPECT_EQ(replace(4), "skipped");
+}
 
 TEST(TransferSettings, MustFitTheTarget) {
     const TestProject project;

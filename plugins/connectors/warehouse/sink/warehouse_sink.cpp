@@ -6,6 +6,9 @@
 #include "plugins/connectors/warehouse/warehouse.h"
 #include "plugins/connectors/warehouse/warehouse_session.h"
 
+#include <ranges>
+#include <set>
+
 namespace penstock {
 namespace {
 
@@ -158,19 +161,39 @@ private:
 
     // The swap fails if the table has changed since `seal` attached it.
     Result<void> merge() {
+        std::vector<DuckColumn> layout;
         if (const TableListing* listing = m_catalog.listingOf(m_table)) {
             TRY(checkOrderIn(*listing));
+            layout = listing->layout();
         }
         const Script script = TRY(Script::read(TRY(mergeSql())));
         TableEdits edits(m_catalog, m_database);
         TRY(edits.load(script));
         TRY(m_catalog.createSchema(m_load.table));
+        // An upsert may move a row from one partition to another, and so changes both.
+        TRY(notePartitionsHit(layout));
         for (const Script::Statement& statement : script.statements) {
             TRY(m_database.run(statement.sql));
         }
+        TRY(notePartitionsHit(layout));
         const auto changes = TRY(edits.writeDrafts());
         TRY(mark(changes.at(0).draft));
         TRY(TableFolders::replace(changes));
+        return {};
+    }
+
+    Result<void> notePartitionsHit(std::span<const DuckColumn> layout) {
+        if (m_load.mode != LoadMode::Upsert || layout.empty()) {
+            return {};
+        }
+        const auto columns = layout | std::views::transform(&DuckColumn::name);
+        const auto list = [](const auto& names) {
+            return join(std::vector<std::string>(std::from_range, names | std::views::transform(quotedName)),
+                        ", ");
+        };
+        m_partitionsHit.insert_range(
+            TRY(m_database.readAll(fmt::format("SELECT DISTINCT {} FROM {} AS t SEMI JOIN {} AS s USING ({})",
+                                               list(columns), m_quoted, m_relation, list(m_load.key)))));
         return {};
     }
 
@@ -181,8 +204,12 @@ private:
             return writeAppendMarks(draft, listing.appends);
         }
         for (auto& leaf : listing.leaves) {
-            leaf.note.value().run = m_load.run.stamp();
-            TRY(leaf.note->write(leaf.folder));
+            const TextRow values(std::from_range,
+                                 leaf.partition | std::views::transform(&PartitionPart::value));
+            if (values.empty() || m_partitionsHit.contains(values)) {
+                leaf.note.value().run = m_load.run.stamp();
+                TRY(leaf.note->write(leaf.folder));
+            }
         }
         return {};
     }
@@ -198,6 +225,7 @@ private:
     std::unique_ptr<BatchTable> m_rows;
     std::string m_relation; ///< The new rows.
     std::unique_ptr<StagedTable> m_staged;
+    std::set<TextRow> m_partitionsHit; ///< By an upsert.
 };
 
 class WarehouseSink final : public TableSink {
