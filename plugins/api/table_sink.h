@@ -57,6 +57,8 @@ public:
     virtual Result<std::int64_t> seal() = 0;
     /// Shows all the rows at once, and durably. A missing table is created.
     virtual Result<void> commit() = 0;
+    /// What the commit made, where tables have versions. A gate needs it to tell a run's own rewrite.
+    virtual std::optional<TableVersion> version() const { return std::nullopt; }
 };
 
 /// Something whose tables can be loaded all or nothing. It works apart from its connection's SqlEngine, which

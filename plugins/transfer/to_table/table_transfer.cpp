@@ -116,6 +116,9 @@ private:
         const auto committed = loader.commit();
         m_mayBeCommitted = committed || committed.error().kind == Error::Kind::Unreachable;
         TRY(committed);
+        if (auto version = loader.version()) {
+            report.written.push_back(std::move(*version));
+        }
         counts.written = counts.read;
         counts.deleted = deletes;
         report.message = fmt::format("wrote {} to {}", counted(counts.written, "row"), m_target);

@@ -261,6 +261,23 @@ TEST(WarehouseUpsert, DatesOnlyThePartitionsThatItChanges) {
     EXPECT_EQ(replace(4), "skipped");
 }
 
+TEST(WarehouseAppend, CountsAsTheRunsOwnRewriteAtAGate) {
+    const TestProject project;
+    project.settings("served: {s: {key: id}}");
+    project.pipeline("p", R"(
+tasks:
+  build: {sql: SELECT 1 AS id, into: w.t}
+  first: {needs: [build], check: {table: w.t, rules: [{row_count: {min: 1}}]}}
+  add:
+    needs: [first]
+    transfer: {from: {query: SELECT 2 AS id}, to: {connection: warehouse, table: w.t}, mode: append}
+  second: {needs: [add], check: {table: w.t, rules: [{row_count: {min: 2}}]}}
+  publish: {needs: [second], transfer: {from: w.t, to: s}}
+)");
+    const Json run = project.json({"run", "p"});
+    EXPECT_EQ(at(run, "/tasks/publish/state"), "succeeded") << run;
+}
+
 TEST(TransferSettings, MustFitTheTarget) {
     const TestProject project;
     project.settings("served: {s: {key: id}}");

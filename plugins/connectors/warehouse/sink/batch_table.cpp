@@ -122,6 +122,12 @@ Result<std::string> BatchTable::finish() {
         if (column.format == numberTextFormat) {
             const auto scale = TRY(m_database.readAll(fmt::format(
                 "SELECT max(length(rtrim(split_part({}, '.', 2), '0'))) FROM temp.{}", name, tableName)));
+            if (parseNumber(scale.at(0).at(0).value_or("0")) > 38) {
+                return fitForAlerts(
+                    refuse("column {} has numbers of more than 38 digits, which the warehouse cannot keep; "
+                           "round them or cast them to text in the query",
+                           excerpt(column.name)));
+            }
             items.back() =
                 fmt::format("CAST({0} AS DECIMAL(38, {1})) AS {0}", name, scale.at(0).at(0).value_or("0"));
         }

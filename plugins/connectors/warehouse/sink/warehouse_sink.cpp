@@ -68,9 +68,11 @@ public:
         if (!m_staged) {
             return merge();
         }
-        TRY(m_staged->commit());
+        m_version = TRY(m_staged->commit());
         return {};
     }
+
+    std::optional<TableVersion> version() const override { return m_version; }
 
 private:
     TableFolders& folders() { return m_catalog.foldersOf(m_table); }
@@ -178,7 +180,8 @@ private:
         TRY(notePartitionsHit(layout));
         const auto changes = TRY(edits.writeDrafts());
         TRY(mark(changes.at(0).draft));
-        TRY(TableFolders::replace(changes));
+        std::string id = TRY(TableFolders::replace(changes));
+        m_version = TableVersion{m_session->context.name, m_table.text(), std::move(id)};
         return {};
     }
 
@@ -225,6 +228,7 @@ private:
     std::unique_ptr<BatchTable> m_rows;
     std::string m_relation; ///< The new rows.
     std::unique_ptr<StagedTable> m_staged;
+    std::optional<TableVersion> m_version;
     std::set<TextRow> m_partitionsHit; ///< By an upsert.
 };
 
