@@ -9,7 +9,8 @@ key=$({
     clang-tidy-22 --version
     cat .clang-tidy
     cd build
-    ninja -t deps "${object%% *}" | sed -n 's/^    //p' | xargs -d '\n' cat
+    # Reading its log may make Ninja compact it, which two cannot do at once.
+    flock . ninja -t deps "${object%% *}" | sed -n 's/^    //p' | xargs -d '\n' cat
 } | sha256sum)
 passed=${XDG_CACHE_HOME:-$HOME/.cache}/penstock-tidy/${key%% *}
 if [[ ! -e $passed ]]; then
