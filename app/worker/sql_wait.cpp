@@ -1,9 +1,8 @@
 #include "app/worker/sql_wait.h"
 
+#include "core/io/sleep.h"
 #include "core/model/log.h"
 #include "core/model/text.h"
-
-#include <condition_variable>
 
 namespace penstock {
 namespace {
@@ -40,10 +39,7 @@ Result<void> waitForSql(const Setting& wait, const std::function<std::unique_ptr
             log::info("not yet: {}", seen);
             lastSeen = std::move(seen);
         }
-        std::mutex unshared;
-        std::unique_lock lock(unshared);
-        std::condition_variable_any().wait_for(lock, stop, wait["every"].duration().value_or(pause),
-                                               [] { return false; });
+        sleepFor(wait["every"].duration().value_or(pause), stop);
     }
     return fail(Error::Kind::Cancelled, "cancelled");
 }

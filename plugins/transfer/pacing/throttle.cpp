@@ -1,7 +1,8 @@
 #include "plugins/transfer/pacing/throttle.h"
 
+#include "core/io/sleep.h"
+
 #include <algorithm>
-#include <condition_variable>
 
 namespace penstock {
 namespace {
@@ -38,9 +39,7 @@ Result<void> Throttle::admit(Work work, std::size_t rows, std::size_t bytes) {
         // Waking late is made up for, but a pause earns no burst.
         const Deadline earliest = std::chrono::steady_clock::now() - (m_watch ? 1ms : 10ms);
         m_due = std::max(m_due, earliest) + std::chrono::ceil<std::chrono::nanoseconds>(cost);
-        std::mutex mutex;
-        std::unique_lock lock(mutex);
-        std::condition_variable_any().wait_until(lock, m_stop, m_due, [] { return false; });
+        sleepUntil(m_due, m_stop);
     }
     return m_stop.stop_requested() ? fail(Error::Kind::Cancelled, "cancelled") : Result<void>();
 }

@@ -2,13 +2,12 @@
 
 #include "core/io/file_lock.h"
 #include "core/io/fingerprint.h"
+#include "core/io/sleep.h"
 #include "core/model/limit.h"
 #include "core/model/log.h"
 #include "core/model/pace.h"
 #include "core/model/text.h"
 #include "plugins/transfer/gate.h"
-
-#include <condition_variable>
 
 namespace penstock {
 namespace {
@@ -165,11 +164,7 @@ private:
     }
 
     Result<void> waitUntil(Deadline due) const {
-        std::mutex unshared;
-        std::unique_lock lock(unshared);
-        if (due > std::chrono::steady_clock::now()) {
-            std::condition_variable_any().wait_until(lock, m_host.stop(), due, [] { return false; });
-        }
+        sleepUntil(due, m_host.stop());
         return m_host.stop().stop_requested() ? fail(Error::Kind::Cancelled, "cancelled") : Result<void>();
     }
 

@@ -38,9 +38,9 @@ TEST_P(Checks, JudgeEveryRuleAsTheWarehouseDoes) {
         "digits TEXT, written TEXT, epoch BIGINT, instant {} NULL); CREATE TABLE parent (id BIGINT, city "
         "VARCHAR(9))",
         m_db.isMysql() ? "DATETIME" : "TIMESTAMP", m_db.isMysql() ? "TIMESTAMP" : "TIMESTAMPTZ"));
-    m_project.pipeline(
-        "copy",
-        R"(tasks: {copy: {for_each: {t: [t, parent]}, transfer: {from: "{{ each.t }}", to: {connection: db, table: "{{ each.t }}"}, mode: replace}}})");
+    m_project.pipeline("copy",
+                       R"(tasks: {copy: {for_each: {t: [t, parent]},
+            transfer: {from: "{{ each.t }}", to: {connection: db, table: "{{ each.t }}"}, mode: replace}}})");
     m_project.ok({"run", "copy"});
     const std::string rules = R"(rules: [row_count: {min: 6}, null_rate: {column: id, max: 1%},
         unique: {column: id}, unique: {column: city}, unique: {columns: [id, city]}, unique: {column: epoch},
@@ -49,11 +49,15 @@ TEST_P(Checks, JudgeEveryRuleAsTheWarehouseDoes) {
         range: {column: instant, min: "2024-02-29T09:00:00+09:00", max: "{{ date }}"},
         range: {column: digits, max: 100}, range: {column: written, min: "2024-02-29T18:30:00"},
         values: {column: city, in: [a, b]}, values: {column: score, in: [0.1, 5]}, values: {column: day, in: [2024-02-29]},
-        pattern: {column: digits, regex: '^\d+$'}, pattern: {column: city, regex: '^[a-z]\b.?$'}, pattern: {column: city, regex: '(?i)^A'},
+        pattern: {column: digits, regex: '^\d+$'}, pattern: {column: city, regex: '^[a-z]\b.?$'},
+        pattern: {column: city, regex: '(?i)^A'},
         pattern: {column: id, regex: '^[12]$'}, reference: {column: city, table: parent}, reference: {column: id, table: parent},
-        reference: {columns: [id, city], table: parent}, freshness: {column: seen, max: 1h}, freshness: {column: instant, max: 2d},
-        freshness: {column: day, max: 1h}, freshness: {column: written, max: 1h}, freshness: {column: epoch, epoch: seconds, max: 1h},
-        schema: {columns: {id: int, city: string, score: float, amount: decimal, day: date, seen: timestamp, instant: timestamptz}},
+        reference: {columns: [id, city], table: parent}, freshness: {column: seen, max: 1h},
+        freshness: {column: instant, max: 2d},
+        freshness: {column: day, max: 1h}, freshness: {column: written, max: 1h},
+        freshness: {column: epoch, epoch: seconds, max: 1h},
+        schema: {columns: {id: int, city: string, score: float, amount: decimal, day: date,
+                           seen: timestamp, instant: timestamptz}},
         sql: {query: "SELECT * FROM t WHERE day < {{ date }};"}, change: {metric: sum, column: amount, max: 5%},
         anomaly: {metric: distinct, column: city}, anomaly: {metric: avg, column: id}, anomaly: {metric: max, column: amount}])";
     for (const std::string more : {"", "group_by: city, ", "where: id = 2, "}) {

@@ -1,9 +1,9 @@
 #include "plugins/connectors/warehouse/sources/drop_folder.h"
 
+#include "core/io/sleep.h"
 #include "core/model/log.h"
 
 #include <algorithm>
-#include <condition_variable>
 
 namespace penstock {
 namespace {
@@ -35,12 +35,6 @@ public:
 private:
     std::map<std::pair<Path, std::string>, Steady::time_point> m_firstSeen;
 };
-
-void sleepFor(Duration duration, const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, stop, duration, [] { return false; });
-}
 
 } // namespace
 
