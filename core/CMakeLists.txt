@@ -1,5 +1,6 @@
 add_subdirectory(model)
 add_subdirectory(io)
+add_subdirectory(parsing)
 add_subdirectory(data)
 add_subdirectory(schedule)
 add_subdirectory(project)

@@ -12,7 +12,10 @@ class ProjectSetup final : public ServiceSetup {
 public:
     ProjectSetup(ProjectSettings project, ClusterChoices choices);
 
+    Path projectFolder() const override { return m_project.layout().folder; }
     Path stateFolder() const override { return m_project.layout().stateFolder(); }
+    TimeZone zone() const override { return m_project.zone(); }
+    const Setting& file() const override { return m_project.file(); }
     std::vector<std::string> servedNames() const override;
     Result<ServedTable> servedTable(const std::string& name) const override;
     std::string fingerprintOf(const ServedTable& table) const override;

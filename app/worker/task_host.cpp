@@ -1,6 +1,7 @@
 #include "app/worker/task_host.h"
 
 #include "app/served_tables.h"
+#include "app/serving/project_setup.h"
 #include "scheduler/process/attempt_files.h"
 
 namespace penstock {
@@ -18,6 +19,10 @@ TaskHost::TaskHost(const WorkOrder& order, const std::stop_token& stop)
 
 Result<ServedTable> TaskHost::servedTable(const std::string& name) const {
     return currentServedTable(m_order.project, name);
+}
+
+Result<std::unique_ptr<Counter>> TaskHost::counter(const std::string& name) const {
+    return plugins().openCounter(name, std::make_shared<ProjectSetup>(m_order.project, ClusterChoices()));
 }
 
 void TaskHost::progress(std::string_view text) {

@@ -31,6 +31,7 @@ public:
     }
     Result<FileStore*> fileStore(const std::string& root) { return m_connections.fileStore(root); }
     Result<ServedTable> servedTable(const std::string& name) const override;
+    Result<std::unique_ptr<Counter>> counter(const std::string& name) const override;
 
     Result<std::string> renderText(std::string_view text) const override {
         return penstock::renderText(text, m_values);

@@ -10,7 +10,7 @@ Alert Alert::of(AlertKind kind, Labels labels, std::string summary) {
     using enum AlertKind;
     const bool isCritical =
         std::ranges::contains(std::array{TaskFailed, QualityFailed, DeadlineMissed, ProbeFailed, ServiceDown,
-                                         RowsLost, StoreUnreachable},
+                                         RowsLost, StoreUnreachable, EventsLost},
                               kind);
     labels["alertname"] = nameOf(kind);
     labels.try_emplace("severity", isCritical ? "critical" : "warning");

@@ -28,19 +28,25 @@ enum class AlertKind {
     CacheHitsLow,
     HotKey,
     ClusterFailover,
+    CounterLag,
+    EventsSetAside,
+    EventsLost,
+    ArchiveFailing,
     Test
 };
 constexpr auto namesOf(AlertKind /*tag*/) {
     return std::to_array<std::string_view>(
-        {"TaskFailed",     "QualityFailed",  "QualityWarning", "TaskSlow",         "WriteSkipped",
-         "SlotsSkipped",   "DeadlineMissed", "DeadlineAtRisk", "ProjectBroken",    "ProbeFailed",
-         "ChannelFailing", "ServiceDown",    "RowsLost",       "StoreUnreachable", "CacheUnreachable",
-         "ServingSlow",    "CacheHitsLow",   "HotKey",         "ClusterFailover",  "Test"});
+        {"TaskFailed",     "QualityFailed",    "QualityWarning",   "TaskSlow",
+         "WriteSkipped",   "SlotsSkipped",     "DeadlineMissed",   "DeadlineAtRisk",
+         "ProjectBroken",  "ProbeFailed",      "ChannelFailing",   "ServiceDown",
+         "RowsLost",       "StoreUnreachable", "CacheUnreachable", "ServingSlow",
+         "CacheHitsLow",   "HotKey",           "ClusterFailover",  "CounterLag",
+         "EventsSetAside", "EventsLost",       "ArchiveFailing",   "Test"});
 }
 
 /// The labels that tell one alert from another. A user's own cannot have these names.
-inline constexpr std::array identityLabels{"alertname", "pipeline", "task",   "date",   "file",
-                                           "probe",     "channel",  "served", "process"};
+inline constexpr std::array identityLabels{"alertname", "pipeline", "task",    "date",    "file",  "probe",
+                                           "channel",   "served",   "process", "counter", "tailer"};
 
 /// One thing that is wrong, from when it is found until it is over. Its texts quote no row and no secret.
 struct Alert {

@@ -11,6 +11,7 @@ namespace penstock {
 
 class EventLoop;
 class Service;
+class ServiceSetup;
 
 /// A plugin's root object. Its metadata says which connection types, task kinds and services it offers, and
 /// it is asked only for those. No exception may leave a plugin.
@@ -27,6 +28,12 @@ public:
 
     virtual Result<std::shared_ptr<Service>> createService(std::string_view /*name*/, EventLoop& /*loop*/) {
         return fail("the plugin offers no services");
+    }
+
+    /// Asked of the plugin that offers the service `counters`.
+    virtual Result<std::unique_ptr<Counter>>
+    openCounter(const std::string& /*name*/, const std::shared_ptr<const ServiceSetup>& /*setup*/) {
+        return fail("the plugin offers no counters");
     }
 };
 

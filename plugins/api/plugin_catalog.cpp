@@ -106,4 +106,9 @@ Result<std::shared_ptr<Service>> PluginCatalog::createService(const std::string&
     return TRY(load(m_services, name, "service"))->createService(name, loop);
 }
 
+Result<std::unique_ptr<Counter>>
+PluginCatalog::openCounter(const std::string& name, const std::shared_ptr<const ServiceSetup>& setup) const {
+    return TRY(load(m_services, "counters", "service"))->openCounter(name, setup);
+}
+
 } // namespace penstock

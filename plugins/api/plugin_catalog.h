@@ -8,6 +8,7 @@ namespace penstock {
 class EventLoop;
 class Plugin;
 class Service;
+class ServiceSetup;
 
 /// The plugins in some folders. Making it reads only their metadata; a plugin's code is loaded when it is
 /// first used, and stays loaded. A broken plugin fails only what uses it.
@@ -26,6 +27,8 @@ public:
     Result<std::unique_ptr<Task>> createTask(const std::string& kind) const;
     std::vector<std::string> serviceNames() const;
     Result<std::shared_ptr<Service>> createService(const std::string& name, EventLoop& loop) const;
+    Result<std::unique_ptr<Counter>> openCounter(const std::string& name,
+                                                 const std::shared_ptr<const ServiceSetup>& setup) const;
 
 private:
     using Files = std::map<std::string, Path>;

@@ -21,7 +21,11 @@ class ServiceSetup {
 public:
     virtual ~ServiceSetup() = default;
 
+    virtual Path projectFolder() const = 0;
     virtual Path stateFolder() const = 0;
+    virtual TimeZone zone() const = 0;
+    /// All of `penstock.yaml`. Secrets are in it only as references.
+    virtual const Setting& file() const = 0;
     /// The entries under `served` that are not patterns.
     virtual std::vector<std::string> servedNames() const = 0;
     virtual Result<ServedTable> servedTable(const std::string& name) const = 0;

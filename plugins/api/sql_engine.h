@@ -74,6 +74,11 @@ public:
     /// Computes new rows without showing them. Fails as `Superseded`, before any work, if `commit` would.
     virtual Result<std::unique_ptr<StagedTable>> stage(const TableWrite& write) = 0;
 
+    /// Removes the partitions of a table whose first partition column holds an earlier date.
+    virtual Result<void> dropPartitionsBefore(const TableName& /*table*/, Date /*date*/) {
+        return invalid("this engine cannot drop partitions");
+    }
+
     /// The version of each table that the session has read; it goes on reading those, whatever is written
     /// since. Fails if one could not be held still and has changed. An engine without versions gives none.
     virtual Result<std::vector<TableVersion>> versionsRead() = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plugins/api/connection.h"
+#include "plugins/api/counter.h"
 
 namespace penstock {
 
@@ -23,6 +24,7 @@ public:
     virtual Result<TableSink*> tableSink(const std::string& connection) = 0;
     virtual Result<RowStore*> rowStore(const std::string& connection) = 0;
     virtual Result<ServedTable> servedTable(const std::string& name) const = 0;
+    virtual Result<std::unique_ptr<Counter>> counter(const std::string& name) const = 0;
 
     /// A task's settings still hold their templates. Expand each once, by the function for its kind.
     virtual Result<std::string> renderText(std::string_view text) const = 0;

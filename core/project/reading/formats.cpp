@@ -46,6 +46,12 @@ Result<void> checkPositiveDuration(const Formats& /*formats*/, const Setting& va
                                                 : invalid("must be longer than 0; leave it out for none");
 }
 
+Result<void> checkRetention(const Formats& /*formats*/, const Setting& value) {
+    return value.text == "forever" || parseDuration(value.text).value_or(0ms) > 0ms
+               ? Result<void>()
+               : invalid("{} is neither a duration like 14d nor `forever`", excerpt(value.text));
+}
+
 Result<void> checkDayOffset(const Formats& /*formats*/, const Setting& value) {
     return TRY(parseOffset(value.text)) % 24h == 0ms ? Result<void>()
                                                      : invalid("must be whole days, like -1d");
@@ -233,6 +239,7 @@ const std::map<std::string_view, Check>& checks() {
         {"query", checkQuery},
         {"rate", [](const Formats&, const Setting& v) { return passes(Rate::parse(v.text)); }},
         {"regex", ofValue<checkRegex>},
+        {"retention", checkRetention},
         {"row-store",
          [](const Formats& f, const Setting& v) {
              return checkConnection(f, v, &Extensions::ConnectionType::storesRows, "serve rows");

@@ -117,6 +117,30 @@ void checkServedTables(const ProjectSettings& settings, const Extensions& extens
     }
 }
 
+void checkCounters(const ProjectSettings& settings, const Extensions& extensions, Problems& problems) {
+    std::set<std::string> seen;
+    for (const Setting& entry : settings.file()["counters"].children) {
+        const std::string name = "counters." + printable(entry.key);
+        const Setting& store = entry["store"];
+        checkPlacement(settings, entry, name, problems);
+        if (!seen.insert(toLower(entry.key)).second) {
+            problems.add(entry.line, name + ": another counter has this name; the archive ignores case");
+        }
+        if (isSqlDatabase(settings, extensions, store.text) ||
+            settings.connections()[store.text]["type"].text == "memcached") {
+            problems.add(store.line, name + ": counters are kept in the embedded store, Redis or HBase");
+        }
+        for (const char* const key : {"key", "metric", "dimensions", "sum"}) {
+            if (entry["distinct"] && std::ranges::contains(entry[key].texts(), entry["distinct"].text)) {
+                problems.add(entry[key].line,
+                             fmt::format("{}: the `distinct` field cannot be in `{}` too, where anyone could "
+                                         "query its values",
+                                         name, key));
+            }
+        }
+    }
+}
+
 } // namespace
 
 std::set<Secret> checkSettings(const ProjectSettings& settings, const Extensions& extensions,
@@ -131,6 +155,7 @@ std::set<Secret> checkSettings(const ProjectSettings& settings, const Extensions
     }
     checkSources(settings.sources(), problems);
     checkServedTables(settings, extensions, problems);
+    checkCounters(settings, extensions, problems);
     allSecrets.insert(secrets.begin(), secrets.end());
     return secrets;
 }

@@ -77,6 +77,10 @@ public:
         });
     }
 
+    Result<void> dropPartitionsBefore(const TableName& table, Date date) override {
+        return m_catalog.foldersOf(table).dropPartitionsBefore(table, date);
+    }
+
 private:
     template <typename Work>
     auto withTables(std::string_view sql, Work work) -> std::invoke_result_t<Work, const Script&> {

@@ -232,6 +232,20 @@ Result<void> TableFolders::replaceInDraft(const Change& change, const Path& tabl
     return swapInChange(change, tableDraft, listing);
 }
 
+Result<void> TableFolders::dropPartitionsBefore(const TableName& table, Date date) {
+    const Path folder = TRY(folderOf(table));
+    for (const std::string& name : TRY(subfolders(folder))) {
+        const Partition partition = partitionOf(name);
+        if (partition.empty() || parseDate(partition.front().value.value_or("")).value_or(date) >= date) {
+            continue;
+        }
+        const Path bin = TRY(newScratchPath());
+        const FileLock lock = TRY(FileLock::acquire(m_root, FileLock::Mode::Exclusive));
+        TRY(swapIn(folder / name, bin));
+    }
+    return {};
+}
+
 Result<Path> TableFolders::folderOf(const TableName& table) const {
     return childIgnoringCase(TRY(childIgnoringCase(m_root, table.schema)), table.name);
 }

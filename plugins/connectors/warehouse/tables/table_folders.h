@@ -2,6 +2,7 @@
 
 #include "core/io/scratch_folder.h"
 #include "core/model/table_name.h"
+#include "core/model/time.h"
 #include "plugins/connectors/warehouse/tables/table_listing.h"
 
 namespace penstock {
@@ -58,6 +59,8 @@ public:
     static Result<std::string> replace(std::span<const Change> changes);
     /// Makes a change to `tableDraft`, a draft of the same table, instead of to the table.
     static Result<void> replaceInDraft(const Change& change, const Path& tableDraft);
+    /// Removes the partitions whose first column holds an earlier date, each in one step.
+    Result<void> dropPartitionsBefore(const TableName& table, Date date);
 
 private:
     Result<Path> folderOf(const TableName& table) const;

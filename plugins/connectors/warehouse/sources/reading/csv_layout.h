@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plugins/connectors/warehouse/sources/reading/csv_tokenizer.h"
+#include "core/parsing/csv_tokenizer.h"
 #include "plugins/connectors/warehouse/sources/reading/text_input.h"
 
 namespace penstock {

@@ -7,8 +7,6 @@
 
 namespace penstock {
 
-constexpr std::size_t mostTextColumns = 10'000;
-
 /// Where a value is in its block's text.
 struct TextCell {
     static constexpr std::size_t largestSize = (1 << 28) - 1;

@@ -41,16 +41,6 @@ std::string_view validLines(std::string_view bytes) {
 
 } // namespace
 
-std::int64_t countLineBreaks(std::string_view text) {
-    std::int64_t count = 0;
-    char previous = '\0';
-    for (const char c : text) {
-        count += c == '\r' || (c == '\n' && previous != '\r') ? 1 : 0;
-        previous = c;
-    }
-    return count;
-}
-
 TextInput::TextInput(const SourceFile& file, std::unique_ptr<ByteInput> bytes, std::string encoding,
                      Converter converter, std::stop_token stop)
     : m_file(&file),

@@ -1,14 +1,12 @@
 #pragma once
 
+#include "core/parsing/csv_tokenizer.h"
 #include "plugins/connectors/warehouse/sources/reading/byte_input.h"
 
 namespace penstock {
 
 /// The most that one row of a text file may hold.
 constexpr std::size_t longestRowMiB = 64;
-
-/// Counts LF, CRLF and CR.
-std::int64_t countLineBreaks(std::string_view text);
 
 /// A window that moves over a file's text, which it gives as valid UTF-8 without a byte order mark.
 class TextInput {

@@ -1,7 +1,7 @@
 #include "plugins/connectors/warehouse/sources/values/declared_value.h"
 
 #include "core/model/text.h"
-#include "plugins/connectors/warehouse/sources/values/json_syntax.h"
+#include "core/parsing/json_syntax.h"
 
 #include <algorithm>
 #include <array>

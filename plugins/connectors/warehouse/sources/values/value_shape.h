@@ -1,7 +1,7 @@
 #pragma once
 
-#include "plugins/connectors/warehouse/sources/values/number_text.h"
-#include "plugins/connectors/warehouse/sources/values/time_text.h"
+#include "core/parsing/number_text.h"
+#include "core/parsing/time_text.h"
 
 #include <cstdint>
 

@@ -8,6 +8,11 @@
 
 namespace penstock {
 
+constexpr std::size_t mostTextColumns = 10'000;
+
+/// Counts LF, CRLF and CR.
+std::int64_t countLineBreaks(std::string_view text);
+
 struct CsvDialect {
     char delimiter = ',';
     bool hasSpaceAfterDelimiter = false; ///< One space there is not part of the value.

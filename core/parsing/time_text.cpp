@@ -1,4 +1,4 @@
-#include "plugins/connectors/warehouse/sources/values/time_text.h"
+#include "core/parsing/time_text.h"
 
 #include "core/model/text.h"
 

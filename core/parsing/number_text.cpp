@@ -1,4 +1,4 @@
-#include "plugins/connectors/warehouse/sources/values/number_text.h"
+#include "core/parsing/number_text.h"
 
 #include "core/model/text.h"
 

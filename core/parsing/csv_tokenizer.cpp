@@ -1,7 +1,4 @@
-#include "plugins/connectors/warehouse/sources/reading/csv_tokenizer.h"
-
-#include "plugins/connectors/warehouse/sources/reading/text_block.h"
-#include "plugins/connectors/warehouse/sources/reading/text_input.h"
+#include "core/parsing/csv_tokenizer.h"
 
 #include <bit>
 #include <cstring>
@@ -49,6 +46,16 @@ std::string CsvField::valueIn(std::string_view row) const {
         value.resize(CsvField{.size = size}.unescapeIn(value.data()));
     }
     return value;
+}
+
+std::int64_t countLineBreaks(std::string_view text) {
+    std::int64_t count = 0;
+    char previous = '\0';
+    for (const char c : text) {
+        count += c == '\r' || (c == '\n' && previous != '\r') ? 1 : 0;
+        previous = c;
+    }
+    return count;
 }
 
 CsvTokenizer::CsvTokenizer(CsvDialect dialect) : m_dialect(dialect), m_fields(mostTextColumns) {}

@@ -1,6 +1,6 @@
-#include "plugins/connectors/warehouse/sources/values/json_syntax.h"
+#include "core/parsing/json_syntax.h"
 
-#include "plugins/connectors/warehouse/sources/values/number_text.h"
+#include "core/parsing/number_text.h"
 
 #include <string>
 
