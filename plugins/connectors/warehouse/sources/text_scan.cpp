@@ -1,6 +1,7 @@
 #include "core/data/dialect.h"
 #include "core/model/log.h"
 #include "core/model/text.h"
+#include "core/parsing/csv_tokenizer.h"
 #include "plugins/connectors/warehouse/sources/cache/source_cache.h"
 #include "plugins/connectors/warehouse/sources/cache/text_converter.h"
 #include "plugins/connectors/warehouse/sources/folder_values.h"
