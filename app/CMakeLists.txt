@@ -1,5 +1,10 @@
 add_executable(penstock
-  main.cpp command_line.cpp connections.cpp url_connection.cpp
+  main.cpp connections.cpp url_connection.cpp
+  command_line/command_line.cpp command_line/syntax.cpp command_line/action_commands.cpp command_line/alert_commands.cpp
+  command_line/counter_commands.cpp command_line/data_commands.cpp command_line/project_commands.cpp
+  command_line/quality_commands.cpp command_line/report_commands.cpp
+  commands/counters/questions.cpp commands/counters/status.cpp commands/counters/upkeep.cpp
+  counters/open_counter.cpp
   api/call.cpp api/control_api.cpp api/journal_routes.cpp api/pipeline_routes.cpp api/run_routes.cpp
   api/alert_routes.cpp api/channel_routes.cpp api/metrics_route.cpp api/probe_routes.cpp
   api/chart_routes.cpp api/load_routes.cpp api/task_routes.cpp
@@ -24,8 +29,8 @@ add_executable(penstock
   worker/probe.cpp worker/sql_task.cpp worker/task_host.cpp worker/wait_task.cpp worker/worker.cpp)
 target_link_libraries(penstock PRIVATE
   penstock_api penstock_monitor penstock_net penstock_quality penstock_resources penstock_scheduler CLI11::CLI11 Qt6::Core)
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O1)
-set_source_files_properties(command_line.cpp api/status_routes.cpp PROPERTIES
+set_source_files_properties(command_line/command_line.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(command_line/command_line.cpp api/status_routes.cpp PROPERTIES
   COMPILE_DEFINITIONS PENSTOCK_VERSION="${PROJECT_VERSION}")
 add_dependencies(penstock penstock-courier penstock-shim embedded_plugin redis_plugin transfer_plugin warehouse_plugin)
 add_dependencies(penstock hbase_plugin)

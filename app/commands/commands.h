@@ -85,6 +85,10 @@ struct Options {
     std::vector<std::string> matchers;
     std::string length;
 
+    Params question; ///< For a counter, by the names that it takes.
+    std::string tailer;
+    bool untilIdle = false;
+
     std::int64_t limitOr(std::int64_t fallback) const { return limit != 0 ? limit : fallback; }
 };
 
@@ -95,6 +99,9 @@ CommandFunction initCommand, validateCommand, backupCommand, addTokenCommand, li
     revokeTokenCommand;
 // data/
 CommandFunction queryCommand, getCommand, adviseCommand, transferCommand, vouchCommand;
+// counters/
+CommandFunction runCounterCommand, getCountsCommand, topKeysCommand, funnelCommand, counterStatusCommand,
+    rebuildCounterCommand, retireTailerCommand;
 // quality/
 CommandFunction checkCommand, profileCommand, qualityCommand;
 // alerts/

@@ -1,7 +1,7 @@
 #include "app/worker/task_host.h"
 
+#include "app/counters/open_counter.h"
 #include "app/served_tables.h"
-#include "app/serving/project_setup.h"
 #include "scheduler/process/attempt_files.h"
 
 namespace penstock {
@@ -22,7 +22,7 @@ Result<ServedTable> TaskHost::servedTable(const std::string& name) const {
 }
 
 Result<std::unique_ptr<Counter>> TaskHost::counter(const std::string& name) const {
-    return plugins().openCounter(name, std::make_shared<ProjectSetup>(m_order.project, ClusterChoices()));
+    return openCounter(m_order.project, name);
 }
 
 void TaskHost::progress(std::string_view text) {
