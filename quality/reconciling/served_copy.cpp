@@ -1,6 +1,7 @@
 #include "core/data/row_encoder.h"
 #include "core/model/json.h"
 #include "core/model/text.h"
+#include "plugins/api/row_calls.h"
 #include "quality/reconciling/copies.h"
 
 #include <deque>
@@ -50,9 +51,8 @@ Result<void> findExtraKeys(RowTable& store, std::deque<unsigned __int128> own, c
         if (host.stop().stop_requested()) {
             return fail(Error::Kind::Cancelled, "cancelled");
         }
-        Pending<RowTable::KeyPage> pending;
-        store.listKeys(*cursor, deadlineIn(storeTimeout), pending.done());
-        auto page = pending.wait();
+        auto page = resultOf<RowTable::KeyPage>(
+            [&](const auto& done) { store.listKeys(*cursor, deadlineIn(storeTimeout), done); });
         if (!page && page.error().kind == Error::Kind::Invalid) {
             found.caveat = "extra keys were not looked for, as the store cannot list this table's";
             return {};
@@ -87,9 +87,7 @@ Result<Differences> compareWithServed(const Rule& rule, const CheckedRows& rows,
             TRY(encoder.appendRow(*batch, row, block));
             own.push_back(hashOfText(keys.emplace_back(block.key(row))));
         }
-        Pending<RowTable::Values> pending;
-        store->get(std::move(keys), deadlineIn(storeTimeout), pending.done());
-        const RowTable::Values stored = TRY(pending.wait());
+        const RowTable::Values stored = TRY(getRows(*store, std::move(keys), deadlineIn(storeTimeout)));
         for (std::size_t row = 0; row < stored.size(); ++row) {
             if (stored[row] == block.value(row)) {
                 continue;

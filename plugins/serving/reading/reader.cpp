@@ -5,12 +5,12 @@
 
 namespace penstock {
 
-void Reader::read(std::span<const std::string> keys, Take take) {
-    if (m_keys.size() + keys.size() > m_keysPerCall) {
+void Reader::add(Part part) {
+    if (m_keys.size() + part.keys().size() > m_keysPerCall) {
         flush();
     }
-    m_keys.append_range(keys);
-    m_parts.push_back({keys.size(), std::move(take)});
+    m_keys.append_range(part.keys());
+    m_parts.push_back(std::move(part));
     if (!std::exchange(m_isFlushDue, true)) {
         m_mailbox.post([this] { flushUnlessBusy(); });
     }
@@ -40,8 +40,7 @@ void Reader::flush() {
 }
 
 void Reader::fetch(std::vector<std::string> keys, std::vector<Part> parts) {
-    auto kept = parts.size() > 1 ? keys : std::vector<std::string>();
-    auto take = [this, keys = std::move(kept), parts = std::make_shared<std::vector<Part>>(std::move(parts))](
+    auto take = [this, parts = std::make_shared<std::vector<Part>>(std::move(parts))](
                     const Result<RowTable::Values>& rows) {
         --m_callsUnderWay;
         flush();
@@ -52,11 +51,12 @@ void Reader::fetch(std::vector<std::string> keys, std::vector<Part> parts) {
         const bool triesApart = !rows && parts->size() > 1 && rows.error().kind != Error::Kind::Unreachable;
         std::size_t first = 0;
         for (Part& part : *parts) {
-            const std::size_t count = part.keyCount;
+            const std::size_t count = part.keys().size();
             if (triesApart) {
+                std::vector<std::string> own(std::from_range, part.keys());
                 std::vector<Part> alone;
                 alone.push_back(std::move(part));
-                fetch({std::from_range, std::span(keys).subspan(first, count)}, std::move(alone));
+                fetch(std::move(own), std::move(alone));
             } else {
                 part.take(rows ? Result<Rows>(Rows(*rows).subspan(first, count)) : Failure(rows.error()));
             }

@@ -15,15 +15,22 @@ public:
 
     /// The most keys to give `read` at once, going by the rows seen so far.
     std::size_t keysPerCall() const { return m_keysPerCall; }
-    /// `take` is called later, on the loop's thread.
-    void read(std::span<const std::string> keys, Take take);
+    /// `take` is called later, on the loop's thread. The keys must last as long as it does.
+    void read(std::span<const std::string> keys, Take take) {
+        add({.borrowed = keys, .take = std::move(take)});
+    }
+    void readOne(std::string key, Take take) { add({.own = std::move(key), .take = std::move(take)}); }
 
 private:
     struct Part {
-        std::size_t keyCount;
+        std::span<const std::string> borrowed{};
+        std::optional<std::string> own{};
         Take take;
+
+        std::span<const std::string> keys() const { return own ? std::span(&*own, 1) : borrowed; }
     };
 
+    void add(Part part);
     void flushUnlessBusy();
     void flush();
     void fetch(std::vector<std::string> keys, std::vector<Part> parts);

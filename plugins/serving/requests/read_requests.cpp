@@ -85,9 +85,8 @@ Result<void> getRow(Request& request) {
                                   : std::make_unique<RowPicker>(columns, table.settings().key,
                                                                 table.settings().limits.bodyBytes);
     table.meter()->countRead(request.key);
-    table.reader().read({&request.key, 1}, [&table, exchange = request.exchange,
-                                            key = picker ? request.key : "",
-                                            picker = std::move(picker)](const Result<Reader::Rows>& rows) {
+    auto take = [&table, exchange = request.exchange, key = picker ? request.key : "",
+                 picker = std::move(picker)](const Result<Reader::Rows>& rows) {
         if (rows && !rows->front()) {
             table.answer(*exchange, noSuchRow(table.settings()));
             return;
@@ -98,7 +97,8 @@ Result<void> getRow(Request& request) {
             rows ? (picker ? *picker : table.picker()).append(key, *rows->front(), response.body)
                  : Failure(rows.error());
         picked ? table.answer(*exchange, std::move(response)) : table.fail(*exchange, picked.error());
-    });
+    };
+    table.reader().readOne(std::move(request.key), std::move(take));
     return {};
 }
 

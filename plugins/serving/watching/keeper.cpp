@@ -33,6 +33,7 @@ void Keeper::noteRows() {
 }
 
 void Keeper::run(const std::stop_token& stop) {
+    constexpr Duration shortestInterval = 100ms;
     while (!stop.stop_requested()) {
         m_standing.cacheError = m_order.table.cache ? errorIn(lookAtCache()) : std::nullopt;
         if (m_standing.cacheError) {
@@ -43,9 +44,10 @@ void Keeper::run(const std::stop_token& stop) {
             m_strict = m_lenient = nullptr;
         }
         m_order.report(m_standing);
-        sleepFor(100ms, stop);
+        sleepFor(shortestInterval, stop);
         std::unique_lock lock(m_mutex);
-        m_nudged.wait_for(lock, stop, 900ms, [&] { return std::exchange(m_isNudged, false); });
+        m_nudged.wait_for(lock, stop, interval - shortestInterval,
+                          [&] { return std::exchange(m_isNudged, false); });
     }
 }
 

@@ -24,6 +24,9 @@ struct Standing {
 /// them anew when they have failed or moved.
 class Keeper {
 public:
+    /// Between two looks, unless it is nudged.
+    static constexpr Duration interval = std::chrono::seconds(1);
+
     struct Order {
         std::shared_ptr<const ServiceSetup> setup;
         ServedTable table;

@@ -2,6 +2,7 @@
 
 #include "plugins/api/cache_generation.h"
 #include "plugins/serving/reading/row_cache.h"
+#include "plugins/serving/watching/keeper.h"
 
 #include <ranges>
 
@@ -37,7 +38,8 @@ Result<void> Writer::open() {
         // The master may be a new one. Until every keeper has looked again, reads may go to the former, which
         // would call a row written here missing.
         if (std::exchange(m_wasOpen, true) && m_session->failsOver()) {
-            std::this_thread::sleep_for(std::chrono::milliseconds(1300));
+            constexpr Duration timeForALook(300);
+            std::this_thread::sleep_for(Keeper::interval + timeForALook);
         }
     }
     return {};

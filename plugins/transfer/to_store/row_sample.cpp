@@ -1,6 +1,7 @@
 #include "plugins/transfer/to_store/row_sample.h"
 
 #include "core/data/stored_row.h"
+#include "plugins/api/row_calls.h"
 
 #include <algorithm>
 
@@ -40,8 +41,7 @@ Result<void> RowSample::readBack(const Load& load, Faults& faults) const {
             keys.push_back(next->second.key);
         }
         TRY(load.throttle.admit(Throttle::Work::Read, keys.size(), 0));
-        const auto values = TRY(resultOf<RowTable::Values>(
-            [&](const auto& done) { load.store.get(std::move(keys), deadlineIn(storeTimeout), done); }));
+        const auto values = TRY(getRows(load.store, std::move(keys), deadlineIn(storeTimeout)));
         for (const auto& value : values) {
             const Row& expected = row++->second;
             if (value.transform(hashOfRow) != expected.value) {

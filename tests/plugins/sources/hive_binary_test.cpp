@@ -165,7 +165,8 @@ TEST_F(HiveBinary, OrcKeepsTheFractionsOfFarTimesInEveryEncoding) {
     // Stretches of equal, evenly rising, unevenly falling, random and mostly small fractions.
     const std::string expected =
         R"(SELECT i, 253402214400000000 + i * 1000000 + [0, 500000, i * 10 + 1, 990001 - i * 20 - i % 2 * 10,
-        hash(i) % 1000000, if(hash(i) % 40 = 0, 999999, hash(i) % 9 + 1), i // 4][i // 1000 % 7 + 1]::BIGINT AS t FROM range(21000) r(i))";
+        hash(i) % 1000000, if(hash(i) % 40 = 0, 999999, hash(i) % 9 + 1), i // 4
+        ][i // 1000 % 7 + 1]::BIGINT AS t FROM range(21000) r(i))";
     const std::string listed =
         showQuery("SELECT to_json(list(t ORDER BY i))::VARCHAR AS l FROM (" + expected + ")");
     using arrow::Compression;
