@@ -1,6 +1,7 @@
 #include "core/model/text.h"
 #include "tests/cluster/breaking_proxy.h"
 #include "tests/cluster/hadoop_servers.h"
+#include "tests/support/real_mail_server.h"
 #include "tests/support/results.h"
 #include "tests/support/test_daemon.h"
 
@@ -172,6 +173,46 @@ TEST_F(Hdfs, CostsOtherQueriesNoLibrary) {
     };
     EXPECT_FALSE(loadsCurl("SELECT 1"));
     EXPECT_TRUE(loadsCurl("FROM t"));
+}
+
+TEST_F(Hdfs, GoesThroughNoProxyOfTheEnvironment) {
+    put("a.csv", "v\n1\n");
+    source(m_url);
+    const LoopbackPort closed;
+    const std::string proxy = "http://" + closed.address();
+    const ProcessOptions options{
+        .environment = {{"http_proxy", proxy}, {"all_proxy", proxy}, {"no_proxy", ""}, {"NO_PROXY", ""}}};
+    EXPECT_EQ(m_project.ok({"query", "SELECT v FROM t", "--format", "csv"}, options), "v\n1");
+}
+
+TEST(SecureHdfs, TrustsNoAuthorityOfTheSystemBesideItsCaFile) {
+    // libcurl has the system's folder built in, so the program gets a private view of it.
+    const auto unshared = [](const Arguments& command, const ProcessOptions& options) {
+        Arguments whole{"unshare", "--map-root-user", "--mount"};
+        whole.append_range(command);
+        return runProgram(whole, options);
+    };
+    if (const Output tried = unshared({"true"}, {}); tried.status != 0) {
+        GTEST_SKIP() << "this machine allows no private mounts: " << tried.err;
+    }
+    const RealHdfs& hdfs = sharedSecureHdfs();
+    const TestProject project;
+    hdfs.put("/trusted/a.csv", project.write("a.csv", "v\n42\n"));
+    project.write("system/ca-certificates.crt", must(readFile(hdfs.certificate())));
+    ASSERT_EQ(runProgram({"openssl", "rehash", project.path() / "system"}).status, 0);
+    makeCertificate(project.path(), "DNS:localhost");
+    const auto read = [&](const std::string& trust) {
+        project.settings(fmt::format("connections: {{lake: {{type: hdfs, namenodes: ['{}'], {}}}}}\n"
+                                     "sources: {{t: {{path: 'swebhdfs://lake/trusted'}}}}",
+                                     hdfs.active(), trust));
+        Arguments command{"sh", "-c", R"(mount --bind "$0" /etc/ssl/certs && exec "$@")",
+                          project.path() / "system"};
+        command.append_range(project.command({"query", "FROM t", "--format", "csv"}));
+        const Output output = unshared(command, sharedKdc().clientWithTicket());
+        return output.out + output.err;
+    };
+    EXPECT_THAT(read("ca_file: cert.pem"), HasSubstr("certificate problem"));
+    EXPECT_EQ(read("tls: true"), "v\n42\n");
 }
 
 TEST(SecureHdfs, TakesKerberosOverTls) {

@@ -37,6 +37,17 @@ TEST(HiveLogin, TrustsOnlyACertificateThatItCanVerify) {
     EXPECT_THAT(through(Door::Tls, "user: etl"), HasSubstr("`tls: false`"));
 }
 
+TEST(HiveLogin, RefusesACertificateForAnotherHost) {
+    const TestProject project;
+    // The same server, by a name that its certificate does not have.
+    project.settings(
+        fmt::format("connections: {{db: {{type: hive, host: '127.1', port: {}, user: etl, ca_file: {}}}}}",
+                    sharedSpark().port(Door::Tls), sharedSpark().certificate().native()));
+    const Output output = project.call({"query", "SELECT 1", "--connection", "db"});
+    EXPECT_NE(output.status, 0);
+    EXPECT_THAT(output.err, HasSubstr("certificate verify failed"));
+}
+
 TEST(HiveLogin, UsesAKeytabOrTheUsersTicket) {
     const RealKdc& kdc = sharedKdc();
     const std::string keytab = "kerberos: {principal: etl, keytab: " + kdc.keytab().native();

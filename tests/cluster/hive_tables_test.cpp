@@ -49,6 +49,40 @@ TEST_F(HiveTables, LoseThePartitionsThatTheNewRowsLack) {
     EXPECT_EQ(sql("SELECT * FROM t ORDER BY v"), "1,1,sh\n20,2,sh");
 }
 
+TEST_F(HiveTables, KeepTheirNullPartitionOnARerun) {
+    sql("CREATE TABLE t (v INT) PARTITIONED BY (city STRING) STORED AS TEXTFILE");
+    // Spark reads the partition back as NULL, so its name, which Hive gives instead, is among the values.
+    for (const char* city : {"NULL", "''", "'__HIVE_DEFAULT_PARTITION__'"}) {
+        tasks(fmt::format("  load: {{sql: \"SELECT 1 AS v, CAST({} AS STRING) AS city\", into: t}}", city));
+        ASSERT_THAT(run(), StartsWith("succeeded"));
+        EXPECT_EQ(sql("SELECT v, city IS NULL FROM t"), "1,true") << city;
+    }
+}
+
+TEST_F(HiveTables, LeaveTheNewRowsBehindWhenTheOverwriteFails) {
+    sql("CREATE TABLE t (v INT) USING parquet OPTIONS (compression 'absent')");
+    tasks("  load: {sql: SELECT 7 AS v, into: t}");
+    const std::string failure = run();
+    tasks("  load: {sql: SELECT 1 AS v, into: other}");
+    ASSERT_THAT(run(), StartsWith("succeeded"));
+    const std::string kept = m_database + "." + std::string(split(scratchTables(), ',').at(1));
+    EXPECT_THAT(failure, StartsWith("failed: the new rows are kept in " + kept));
+    EXPECT_EQ(sql("SELECT v FROM " + kept), "7");
+}
+
+TEST_F(HiveTables, AreFoundUnfinishedInTheDatabaseThatAScriptUses) {
+    const std::string other = m_database + "_other";
+    sql(fmt::format(
+        "CREATE DATABASE {0}; CREATE TABLE {0}.t (v INT); CREATE TABLE t (v INT); "
+        "ALTER TABLE {0}.t SET TBLPROPERTIES ('penstock.written.table' = '2024-01-02 0 unfinished')",
+        other));
+    tasks("  load: {sql: 'USE " + other + "; SELECT * FROM t', into: derived}");
+    EXPECT_THAT(run(), HasSubstr(other + ".t is being overwritten"));
+    tasks(fmt::format("  load: {{sql: 'USE {}; SELECT * FROM {}.t', into: derived}}", other, m_database));
+    EXPECT_THAT(run(), StartsWith("succeeded"));
+    EXPECT_EQ(sql("SELECT count(*) FROM derived"), "0");
+}
+
 TEST_F(HiveTables, OnlyMoveForwardAndHoldTheirGate) {
     tasks("  load: {sql: 'SELECT 1 AS id, {{ date }} AS day', into: t}");
     ASSERT_THAT(run({"--date", "2024-01-02"}), StartsWith("succeeded"));

@@ -45,7 +45,21 @@ Result<std::unique_ptr<ScratchTable>> ScratchTable::create(HiveSession& session,
     return table;
 }
 
+Result<void> ScratchTable::keepThrough(const std::function<Result<void>()>& change) {
+    const Path claim = claimsOf(m_session) / m_name.text();
+    discard(claim);
+    m_isKept = true;
+    TRY(change().within("the new rows are kept in " + m_name.text()));
+    m_isKept = false;
+    // It matters only if the table cannot be dropped.
+    std::ignore = writeFile(claim, "");
+    return {};
+}
+
 ScratchTable::~ScratchTable() {
+    if (m_isKept) {
+        return;
+    }
     const auto dropped = m_session.insist(fmt::format("DROP TABLE IF EXISTS {} PURGE", quoted()));
     if (dropped || dropped.error().kind == Error::Kind::NotFound) {
         discard(claimsOf(m_session) / m_name.text());

@@ -22,10 +22,15 @@ public:
     const TableName& name() const { return m_name; }
     std::string quoted() const { return m_session.dialect().quoteTable(m_name); }
 
+    /// Makes a change during which the table may hold the only copy of its rows. If that fails, or the
+    /// process is killed meanwhile, the table is left for the user to drop.
+    Result<void> keepThrough(const std::function<Result<void>()>& change);
+
 private:
     HiveSession& m_session;
     TableName m_name;
     FileLock m_claim;
+    bool m_isKept = false;
 };
 
 /// For what this host keeps about a connection's tables. It may not exist yet.

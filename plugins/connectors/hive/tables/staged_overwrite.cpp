@@ -1,5 +1,6 @@
 #include "plugins/connectors/hive/tables/staged_overwrite.h"
 
+#include "core/model/log.h"
 #include "plugins/connectors/hive/tables/fitted_rows.h"
 #include "plugins/connectors/hive/tables/scratch_table.h"
 #include "plugins/connectors/hive/tables/write_marks.h"
@@ -90,7 +91,8 @@ public:
 
         // Spark empties the table before it writes, so from here on a stop would only do harm.
         TRY(marks.begin(m_session, m_load));
-        TRY(m_session.insist(insertSql()));
+        log::info("overwriting {} from {}", m_load.table.text(), m_rows->name().text());
+        TRY(m_rows->keepThrough([&] { return m_session.insist(insertSql()); }));
         for (const std::string& drop : drops) {
             TRY(m_session.insist(drop));
         }
