@@ -22,6 +22,13 @@ void declareGet(const Syntax& get) {
     get.flag("--null", options.isNullIfMissing, "Print null for a missing row, and succeed");
 }
 
+void declareVouch(const Syntax& vouch) {
+    vouch.option("TABLE", vouch.options().table).required();
+    vouch
+        .option("--cluster", vouch.options().to, "The cluster whose copy is whole; by default the one in use")
+        .shownAs("NAME");
+}
+
 void declareTransfer(const Syntax& transfer) {
     Options& options = transfer.options();
     transfer.option("FROM,--from", options.from, "A table").shownAs("TABLE");
@@ -69,10 +76,9 @@ void declareAdvise(const Syntax& advise) {
 void addDataCommands(const Syntax& program) {
     declareQuery(program.command("query", "Run SQL, and print its rows", queryCommand).local());
     declareGet(program.command("get", "Print a served row as JSON", getCommand).local());
-    program.command("vouch", "Accept a served table as whole, after its store lost rows", vouchCommand)
-        .local()
-        .option("TABLE", program.options().table)
-        .required();
+    declareVouch(
+        program.command("vouch", "Accept a served table as whole, after its store lost rows", vouchCommand)
+            .local());
     declareTransfer(program.command("transfer", "Load a served table or a SQL table now", transferCommand)
                         .local()
                         .withJson());

@@ -205,12 +205,15 @@ void Table::addTo(ServingReport& report) {
                  "\nWrites and loads fail until it is back, or `penstock switch` moves the table."});
     }
     if (standing.hasLostRows) {
-        report.problems.push_back({AlertKind::RowsLost, name,
-                                   fmt::format("{} has lost rows of {}", m_settings.store, name),
-                                   fmt::format("It was restarted, flushed or short of memory. A key that it "
-                                               "lacks now gets 503, until a sync has "
-                                               "loaded the table again or someone runs `penstock vouch {}`.",
-                                               name)});
+        const bool isCopy = !m_settings.cluster.empty();
+        report.problems.push_back(
+            {AlertKind::RowsLost, name,
+             fmt::format("{} {} rows of {}", m_settings.store, isCopy ? "may lack" : "has lost", name),
+             fmt::format("{}. A key that it lacks now gets 503, until a sync has loaded the table again or "
+                         "someone runs `penstock vouch {}`.",
+                         isCopy ? "The cluster that it is read from got the table later than the other"
+                                : "It was restarted, flushed or short of memory",
+                         name)});
     }
     if (standing.cacheError && now() - m_cacheSeen >= patience) {
         report.problems.push_back({AlertKind::CacheUnreachable, name,

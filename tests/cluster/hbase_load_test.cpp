@@ -65,6 +65,31 @@ TEST_F(HBaseLoad, CreatesTheFamilyAsToldAndRefusesOneThatWouldLoseRows) {
                 HasSubstr(fmt::format("alter '{}', {{NAME => 'dim', TTL => 7200}}", m_table)));
 }
 
+TEST_F(HBaseLoad, CompressesItsFilesOrSaysThatTheCodecIsMissing) {
+    const std::string text(1000, 'x');
+    const auto loadWith = [&](const std::string& codec) {
+        m_table = "compressed_" + codec;
+        serveFrom(m_hbase.connection(), "compression: " + codec);
+        return load(rows(1000, "'" + text + "'"));
+    };
+    const auto bytesWith = [&](const std::string& codec) {
+        EXPECT_EQ(loadWith(codec), "+1000 -0 =0");
+        m_hbase.ask({"flush", m_table});
+        EXPECT_EQ(row("999"), R"({"v":")" + text + R"("})");
+        std::uintmax_t bytes = 0;
+        for (const auto& entry : std::filesystem::recursive_directory_iterator(m_hbase.folderOf(m_table))) {
+            bytes += entry.path().parent_path().filename() == "dim" ? entry.file_size() : 0;
+        }
+        return bytes;
+    };
+    EXPECT_GT(bytesWith("none"), 1'000'000);
+    for (const char* codec : {"gzip", "snappy"}) {
+        EXPECT_THAT(bytesWith(codec), testing::AllOf(testing::Gt(0), testing::Lt(200'000))) << codec;
+    }
+    EXPECT_THAT(loadWith("zstd"),
+                testing::AllOf(HasSubstr("cannot create compressed_zstd"), HasSubstr("zStandard")));
+}
+
 TEST_F(HBaseLoad, ServesAndThenTakesOverATableOfOtherClients) {
     m_hbase.ask({"create", m_table, "dim", "2"});
     m_hbase.ask({"put", m_table, "dim", "1", "old", "x"});

@@ -3,12 +3,14 @@
 #include "tests/support/test_serving.h"
 
 #include <csignal>
+#include <mutex>
 #include <thread>
 
 namespace penstock {
 namespace {
 
 using testing::IsEmpty;
+using testing::StartsWith;
 
 /// An application that reads one row again and again.
 class SteadyReader {
@@ -38,13 +40,119 @@ private:
     std::jthread m_thread;
 };
 
-/// Cluster `east` is the test's own, to be killed, and replicates both ways with `west`. Table `t` is moved
-/// by hand, and reads of `f` fail over.
-class HBaseSwitch : public HBaseTest {
+/// Replicates both ways with the shared cluster.
+RealHBase& pairedHBase() {
+    static const TempFolder folder;
+    static RealHBase cluster(folder.path() / "east");
+    static std::once_flag once;
+    std::call_once(once, [] {
+        cluster.replicateTo(sharedHBase());
+        sharedHBase().replicateTo(cluster);
+    });
+    return cluster;
+}
+
+class HBasePair : public HBaseTest {
+protected:
+    RealHBase& m_east = pairedHBase();
+    RealHBase& m_west = sharedHBase();
+};
+
+/// Table `t`, at home on `east`, while the connection's clusters come and go.
+class HBaseJoin : public HBasePair {
+protected:
+    void useClusters(const std::string& east, const std::string& west, std::string_view settings = {}) const {
+        serveFrom(fmt::format("{{type: hbase, namespace: joined, failover: true, clusters: {{east: {}{}}}}}",
+                              east, west.empty() ? "" : ", west: " + west),
+                  fmt::format("timeout: 20s, {}", settings));
+    }
+
+    std::string upsert(int id) const {
+        return load(fmt::format("SELECT {} AS id, 'a' AS v", id), {"--mode", "upsert"});
+    }
+
+    static void awaitStatus(ServingClient& client, const std::string& key, const std::string& status) {
+        waitUntil(fmt::format("{} gets {}", key, status),
+                  [&] { return client.get("t/rows/" + key).starts_with(status); });
+    }
+
+    LoopbackPort m_closed;
+    std::string m_down = fmt::format("['{}']", m_closed.address());
+};
+
+TEST_F(HBaseJoin, NeverCallsAnOlderRowMissingUntilASync) {
+    useClusters(m_east.gateways(), "");
+    ASSERT_EQ(load(rows(10)), "+10 -0 =0");
+    m_east.ask({"replicate", "joined:" + m_table, "joined:penstock-notes"});
+    useClusters(m_east.gateways(), m_west.gateways());
+    ASSERT_EQ(upsert(10), "+1 -0 =0");
+    EXPECT_EQ(row("99"), "none");
+
+    useClusters(m_down, m_west.gateways());
+    {
+        const TestServing failedOver(m_project);
+        auto client = failedOver.client();
+        awaitStatus(client, "10", "200 ");
+        EXPECT_THAT(client.get("t/rows/7"), StartsWith("503 "));
+    }
+
+    useClusters(m_east.gateways(), m_west.gateways());
+    m_project.ok({"switch", "t", "west"});
+    const TestServing serving(m_project);
+    auto client = serving.client();
+    ASSERT_EQ(upsert(11), "+1 -0 =0");
+    serving.awaitLog("has lost rows");
+    EXPECT_EQ(client.get("t/rows/11"), R"(200 {"v":"a"})");
+    for (const char* target : {"t/rows/7", "t/rows", "t/count", "t/versions/7?column=v"}) {
+        EXPECT_THAT(client.get(target),
+                    testing::AllOf(StartsWith("503 "), HasSubstr("cluster west may lack rows")));
+    }
+    EXPECT_THAT(client.send("POST", "t/get", R"({"keys": [11, 7]})"), StartsWith("503 "));
+    EXPECT_EQ(m_project.call({"get", "t", "7"}).status, 3);
+
+    EXPECT_EQ(load(rows(12)), "+12 -0 =0");
+    EXPECT_EQ(client.get("t/rows/7"), R"(200 {"v":"a"})");
+    EXPECT_THAT(client.get("t/rows/99"), StartsWith("404 "));
+    serving.awaitLog("it is whole again");
+}
+
+TEST_F(HBaseJoin, CatchesUpAfterBeingDownAndWaitsToBeVouchedFor) {
+    useClusters(m_east.gateways(), m_down, "writable: true");
+    ASSERT_EQ(upsert(1), "+1 -0 =0");
+    // For all that it could tell, the other had rows.
+    EXPECT_EQ(m_project.call({"get", "t", "99"}).status, 3);
+    EXPECT_THAT(m_project.ok({"vouch", "t"}), HasSubstr("counts as whole on east"));
+    EXPECT_EQ(row("99"), "none");
+
+    useClusters(m_east.gateways(), m_west.gateways(), "writable: true");
+    ASSERT_EQ(upsert(2), "+1 -0 =0");
+    m_project.ok({"switch", "t", "west"});
+    const TestServing serving(m_project);
+    auto client = serving.client();
+    awaitStatus(client, "1", "200 ");
+    client.json("PUT", "t/rows/3", "{}");
+    m_project.ok({"vouch", "t", "--cluster", "east"});
+    EXPECT_THAT(client.get("t/rows/99"), StartsWith("503 "));
+    EXPECT_THAT(client.send("PATCH", "t/rows/99", R"({"v": "b"})"), StartsWith("503 "));
+
+    EXPECT_THAT(m_project.call({"vouch", "t", "--cluster", "wesr"}).err, HasSubstr(R"(did you mean "west")"));
+    EXPECT_THAT(m_project.ok({"vouch", "t"}), HasSubstr("counts as whole on west"));
+    EXPECT_THAT(client.get("t/rows/99"), StartsWith("404 "));
+    EXPECT_THAT(client.send("PATCH", "t/rows/99", R"({"v": "b"})"), StartsWith("404 "));
+}
+
+TEST_F(HBaseJoin, NeedsNoVouchingForATableThatBothHadFromTheStart) {
+    useClusters(m_east.gateways(), m_west.gateways());
+    ASSERT_EQ(upsert(1), "+1 -0 =0");
+    EXPECT_EQ(row("99"), "none");
+    m_project.ok({"switch", "t", "west"});
+    EXPECT_EQ(row("99"), "none");
+}
+
+/// It kills `east`, and so comes last. Table `t` is moved by hand, and reads of `f` fail over.
+class HBaseSwitch : public HBasePair {
 protected:
     HBaseSwitch() {
-        m_east.replicateTo(m_west);
-        m_west.replicateTo(m_east);
         const std::string store =
             fmt::format("type: hbase, namespace: pair, clusters: {{east: {}, west: {}}}", m_east.gateways(),
                         m_west.gateways());
@@ -74,10 +182,6 @@ probes: {{s: {{enabled: false}}, auto: {{connection: auto, every: 2s, timeout: 2
         }
         return JsonObject{{"figures", JsonObject()}};
     }
-
-    TempFolder m_folder;
-    RealHBase m_east{m_folder.path() / "east"};
-    RealHBase& m_west = sharedHBase();
 };
 
 TEST_F(HBaseSwitch, GoesOnReadingAndLoadingWhenTheFirstClusterDies) {

@@ -35,6 +35,8 @@ public:
 
     const Process& process() const { return *m_server; }
     const Process& gateway(std::size_t number) const { return *m_gateways.at(number).process; }
+    /// Where a table of the default namespace has its files.
+    Path folderOf(const std::string& table) const { return m_folder / "data/hbase/data/default" / table; }
     Path gatewayFolder(std::size_t number) const;
     std::string gatewayAddress(std::size_t number) const { return m_gateways.at(number).port.address(); }
     /// Their addresses, as a JSON array.

@@ -18,7 +18,8 @@ Result<void> getCommand(const Options& options) {
     Connections connections(project, {}, std::nullopt, {});
     const auto rows = TRY(TRY(connections.rowStore(table.store))->openForServing(table));
     const auto values = getRows(*rows, {options.key}, deadlineIn(std::chrono::seconds(10)));
-    if (!values && values.error().kind == Error::Kind::NotFound && table.needsMark) {
+    if (!values && values.error().kind == Error::Kind::NotFound &&
+        (table.needsMark || !table.cluster.empty())) {
         return fail(Error::Kind::Unreachable, "{}", values.error().message);
     }
     const auto value = TRY(values).at(0);

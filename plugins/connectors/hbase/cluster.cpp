@@ -101,6 +101,12 @@ std::pair<Cluster::Outcome, Result<void>> Cluster::attempt(Gateway& gateway, Dea
     return {Outcome::Answered, std::move(result)};
 }
 
+Result<std::string> Cluster::id(Deadline deadline) {
+    std::string answer;
+    TRY(call(Repeat::Freely, deadline, [&](auto& gateway) { gateway.getClusterId(answer); }));
+    return answer;
+}
+
 Result<void> Cluster::callGateway(std::size_t number, Deadline deadline, const GatewayCall& call) {
     return attempt(m_gateways.at(number), deadline, call).second;
 }

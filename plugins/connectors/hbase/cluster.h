@@ -18,6 +18,8 @@ public:
 
     const std::string& name() const { return m_name; }
     std::size_t gatewayCount() const { return m_gateways.size(); }
+    /// Asks for what HBase itself knows it by.
+    Result<std::string> id(Deadline deadline);
 
     /// Waits for the answer. A gateway that fails is passed over for a while, if there is another.
     Result<void> call(Repeat repeat, Deadline deadline, const GatewayCall& call);

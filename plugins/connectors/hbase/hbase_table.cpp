@@ -3,6 +3,7 @@
 #include "core/model/log.h"
 #include "plugins/connectors/hbase/call_order.h"
 #include "plugins/connectors/hbase/change_marker.h"
+#include "plugins/connectors/hbase/partial_copy.h"
 #include "plugins/connectors/hbase/parts.h"
 #include "plugins/connectors/hbase/region_tally.h"
 #include "plugins/connectors/hbase/row_writer.h"
@@ -47,6 +48,13 @@ public:
     }
 
     void get(Keys keys, Deadline deadline, Done<Values> done) override {
+        if (keys.empty()) {
+            readTable(deadline, std::move(done), [](RowReader& reader, Deadline end) -> Result<Values> {
+                TRY(reader.requireWhole(end));
+                return Values();
+            });
+            return;
+        }
         readRows(std::move(keys), Depth::Cells, deadline, std::move(done),
                  [this](const HeldRow& row) { return layout().jsonOf(row); });
     }
@@ -177,6 +185,10 @@ public:
         });
     }
 
+    void mark(bool isWhole, Deadline deadline, const Done<void>& done) override {
+        m_order.add({true, std::nullopt, deadline, [=, this] { done(markCopy(isWhole, deadline)); }});
+    }
+
     // HBase has logged every write that it has answered.
     void barrier(Deadline deadline, Done<void> done) override {
         m_order.add({false, std::nullopt, deadline,
@@ -278,10 +290,16 @@ private:
         return *writes;
     }
 
+    Result<void> markCopy(bool isWhole, Deadline deadline) {
+        if (m_clusters.size() == 1) {
+            return {};
+        }
+        TRY(m_writer.setup(deadline));
+        return noteCopy(home().cluster(), layout(), !isWhole, deadline);
+    }
+
     Result<State> currentState(Deadline deadline) {
-        std::string instance;
-        TRY(home().cluster().call(Cluster::Repeat::Freely, deadline,
-                                  [&](auto& gateway) { gateway.getClusterId(instance); }));
+        const std::string instance = TRY(home().cluster().id(deadline));
         State state = TRY(m_marker.state(deadline));
         // A cluster that joins has none of the rows that were written before.
         state.instance = fmt::format("{} of {}", instance, m_clusters.size());

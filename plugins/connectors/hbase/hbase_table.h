@@ -9,7 +9,8 @@ struct TableOptions {
     std::size_t parallelCalls = 1;
     /// Applications write to it during loads, so even a renewal must be atomic.
     bool isShared = false;
-    /// A table that only the other clusters have is an error, rather than empty.
+    /// A table that only the other clusters have is an error, rather than empty, and so is a key that a
+    /// partial copy lacks.
     bool isForServing = false;
     /// Reads that the first cluster does not answer go to the others.
     bool failsOver = false;

@@ -1,11 +1,14 @@
 #include "plugins/connectors/hbase/row_reader.h"
 
+#include "plugins/connectors/hbase/partial_copy.h"
 #include "plugins/connectors/hbase/table_setup.h"
 
 #include <algorithm>
 
 namespace penstock::hbase {
 namespace {
+
+constexpr std::chrono::seconds recheckAfter(1);
 
 template <typename Request>
 void limitDepth(Request& request, RowReader::Depth depth) {
@@ -21,7 +24,6 @@ RowReader::RowReader(std::shared_ptr<Cluster> cluster, Layout layout, Clusters w
 
 // The table is described only after a failure, as reads must go on while HBase's master is down.
 Result<void> RowReader::read(Deadline deadline, const FamilyCall& call) {
-    constexpr std::chrono::seconds recheckAfter(1);
     const auto attempt = [&](bool hasStamps) {
         std::vector families{columnOf(m_layout.family)};
         if (hasStamps) {
@@ -53,8 +55,38 @@ Result<void> RowReader::checkAbsentEverywhere(Deadline deadline) const {
     return {};
 }
 
+Result<void> RowReader::requireWhole(Deadline deadline) {
+    if (isKnownWhole()) {
+        return {};
+    }
+    // A copy that is yet to be created has no note either.
+    TRY(heldRows(std::array{std::string()}, Depth::Presence, deadline));
+    if (TRY(isPartialCopy(m_cluster, m_layout, deadline))) {
+        return fitForAlerts(
+            fail(Error::Kind::NotFound,
+                 "HBase cluster {0} may lack rows of {1} from before it had the table; sync it "
+                 "there, or copy the rows and run `penstock vouch` with `--cluster {0}`",
+                 m_cluster->name(), m_layout.fullName()));
+    }
+    m_isWholeUntil = deadlineIn(recheckAfter);
+    return {};
+}
+
+// Rows that are found do not wait for the note.
 Result<std::vector<HeldRow>> RowReader::rows(std::span<const std::string> keys, Depth depth,
                                              Deadline deadline) {
+    const bool wasWhole = isKnownWhole();
+    auto found = heldRows(keys, depth, deadline);
+    if (wasWhole || !found || std::ranges::all_of(*found, &HeldRow::exists)) {
+        return found;
+    }
+    TRY(requireWhole(deadline));
+    // It may have become whole only after the first read.
+    return heldRows(keys, depth, deadline);
+}
+
+Result<std::vector<HeldRow>> RowReader::heldRows(std::span<const std::string> keys, Depth depth,
+                                                 Deadline deadline) {
     std::vector<thrift2::Get> gets;
     std::vector<std::size_t> places;
     gets.reserve(keys.size());
@@ -88,6 +120,7 @@ Result<std::vector<HeldRow>> RowReader::rows(std::span<const std::string> keys, 
 
 Result<void> RowReader::scan(const RowTable::Range& range, Depth depth, std::size_t expected,
                              Deadline deadline, const Visitor& visit) {
+    TRY(requireWhole(deadline));
     const std::size_t mostRows = depth == Depth::Cells ? 200 : 10'000;
     thrift2::Scan request;
     request.__set_firstKey(range.from ? m_layout.rowKey(*range.from) : m_layout.prefix);
@@ -120,6 +153,7 @@ Result<void> RowReader::scan(const RowTable::Range& range, Depth depth, std::siz
 
 Result<Cells> RowReader::versions(const std::string& key, const std::string& column, std::size_t limit,
                                   Deadline deadline) {
+    TRY(requireWhole(deadline));
     thrift2::Get get;
     get.key = m_layout.rowKey(key);
     get.columns = {columnOf(m_layout.family, column)};

@@ -24,6 +24,8 @@ public:
     /// The first of the clusters is the reader's. `reader` must outlive it.
     RowWriter(RowReader& reader, Clusters clusters) : m_reader(reader), m_clusters(std::move(clusters)) {}
 
+    /// Every write does this first.
+    Result<Setup> setup(Deadline deadline);
     /// Changes each row atomically, at one round trip a row.
     Result<void> changeEach(Keys keys, const Decision& decide, Deadline deadline);
     /// The same in three round trips, but a write that comes between is overwritten, and a reader may see a
@@ -40,7 +42,6 @@ private:
         std::optional<thrift2::Delete> removal{};
     };
 
-    Result<Setup> setup(Deadline deadline);
     Result<std::int64_t> clusterTime(Deadline deadline);
     Result<void> sendAll(Cluster::Repeat repeat, std::vector<Change> changes, Deadline deadline);
     Result<void> send(Cluster::Repeat repeat, Deadline deadline, const GatewayCall& call);

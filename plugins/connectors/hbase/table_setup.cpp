@@ -1,6 +1,7 @@
 #include "plugins/connectors/hbase/table_setup.h"
 
 #include "core/model/log.h"
+#include "plugins/connectors/hbase/partial_copy.h"
 
 #include <algorithm>
 #include <ranges>
@@ -85,11 +86,10 @@ Result<void> awaitRegions(Cluster& cluster, const Layout& layout, Deadline deadl
 
 // Another process may be making the same change, so what counts is whether it is there afterwards.
 Result<Description> complete(Cluster& cluster, const Layout& layout, const thrift2::Table& wanted,
-                             Deadline deadline) {
-    const auto gapsIn = [](const Description& found) {
-        return !found.hasTable ? 3 : (found.family ? 0 : 1) + (found.stampFamily ? 0 : 1);
+                             Description found, Deadline deadline) {
+    const auto gapsIn = [](const Description& held) {
+        return !held.hasTable ? 3 : (held.family ? 0 : 1) + (held.stampFamily ? 0 : 1);
     };
-    Description found = TRY(describe(cluster, layout, deadline));
     if (!found.hasTable && layout.space != "default") {
         thrift2::Space space;
         space.name = layout.space;
@@ -112,15 +112,21 @@ Result<Description> complete(Cluster& cluster, const Layout& layout, const thrif
     return found;
 }
 
-Result<Setup> setUpOne(Cluster& cluster, const Layout& layout, bool replicates, Deadline deadline) {
+Result<Setup> setUpOne(Cluster& cluster, const Clusters& clusters, const Layout& layout, Deadline deadline) {
+    const bool replicates = clusters.size() > 1;
     if (!layout.isOfNotes()) {
-        TRY(setUpOne(cluster, Layout::ofNotes(layout.space, "", {}), replicates, deadline));
+        TRY(setUpOne(cluster, clusters, Layout::ofNotes(layout.space, "", {}), deadline));
+    }
+    Description found = TRY(describe(cluster, layout, deadline));
+    // The note goes first, so that no reader finds the copy without it.
+    if (replicates && !found.family && !layout.isOfNotes()) {
+        TRY(noteNewCopy(cluster, clusters, layout, deadline));
     }
     thrift2::Table wanted;
     wanted.name = layout.tableName();
     wanted.families = {wantedFamily(layout, layout.family, replicates),
                        wantedFamily(layout, layout.stampFamily, replicates)};
-    const Description found = TRY(complete(cluster, layout, wanted, deadline));
+    found = TRY(complete(cluster, layout, wanted, found, deadline));
     TRY(checkFit(cluster, layout, *found.family, wanted.families[0]));
     TRY(checkFit(cluster, layout, *found.stampFamily, wanted.families[1]));
     const std::chrono::seconds kept(std::max(found.family->ttlSeconds, found.stampFamily->ttlSeconds));
@@ -150,9 +156,9 @@ Result<Description> describe(Cluster& cluster, const Layout& layout, Deadline de
 }
 
 Result<Setup> setUp(const Clusters& clusters, const Layout& layout, Deadline deadline) {
-    const Setup setup = TRY(setUpOne(*clusters.front(), layout, clusters.size() > 1, deadline));
+    const Setup setup = TRY(setUpOne(*clusters.front(), clusters, layout, deadline));
     for (const auto& other : clusters | std::views::drop(1)) {
-        if (const auto done = setUpOne(*other, layout, true, shareOf(deadline, 3)); !done) {
+        if (const auto done = setUpOne(*other, clusters, layout, shareOf(deadline, 3)); !done) {
             if (done.error().kind != Error::Kind::Unreachable) {
                 return done;
             }

@@ -23,6 +23,7 @@ struct Setup {
 
 /// Creates what is missing of the layout, and the table of notes, on the first of `clusters`, and on each of
 /// the others that answers: replication to a cluster stops at the first cell that it has no place for.
+/// A new copy that may lack rows is noted as partial.
 /// Settings that exist are never changed. It refuses those under which rows or versions would be lost.
 Result<Setup> setUp(const Clusters& clusters, const Layout& layout, Deadline deadline);
 

@@ -87,7 +87,10 @@ Result<void> Keeper::lookAtStore() {
     }
     if (!table.needsMark || !m_strict->traits().needsMark) {
         m_standing.rows = m_strict;
-        TRY(getRows(*m_strict, {"0"}, deadline()));
+        TRY(table.cluster.empty() ? Result<void>() : lookAtCopy(deadline()));
+        if (!m_standing.hasLostRows) {
+            TRY(getRows(*m_strict, {"0"}, deadline()));
+        }
         return {};
     }
     auto looked = lookAtMark();
@@ -97,6 +100,15 @@ Result<void> Keeper::lookAtStore() {
     }
     m_standing.rows = m_wasMarked ? m_strict : m_lenient;
     return looked;
+}
+
+Result<void> Keeper::lookAtCopy(Deadline deadline) {
+    const auto audit = getRows(*m_strict, {}, deadline);
+    if (!audit && audit.error().kind != Error::Kind::NotFound) {
+        return Failure(audit.error());
+    }
+    m_standing.hasLostRows = !audit;
+    return {};
 }
 
 Result<void> Keeper::lookAtMark() {

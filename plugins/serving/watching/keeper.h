@@ -48,6 +48,7 @@ private:
     Result<std::shared_ptr<RowTable>> open(const ServedTable& table) const;
     Result<void> lookAtCache();
     Result<void> lookAtStore();
+    Result<void> lookAtCopy(Deadline deadline);
     Result<void> lookAtMark();
 
     Order m_order;

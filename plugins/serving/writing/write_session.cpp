@@ -70,8 +70,11 @@ WriteSession::patch(const std::string& key, std::span<const Correction> changes,
     auto row = TRY(corrections().correct(
         key, changes, [&](std::string_view changed) { return checkRowSize(changed, m_table); }, deadline));
     // That there is no such row is known only if none have been lost.
-    if (!row && m_table.needsMark && m_rows->traits().needsMark && hasMarkReceipt(m_stateFolder, m_table)) {
-        TRY(getRows(*TRY(m_connection->rowStore()->openForServing(m_table)), {key}, deadline));
+    const bool mayLackRows = !m_table.cluster.empty() || (m_table.needsMark && m_rows->traits().needsMark &&
+                                                          hasMarkReceipt(m_stateFolder, m_table));
+    if (!row && mayLackRows &&
+        TRY(getRows(*TRY(m_connection->rowStore()->openForServing(m_table)), {key}, deadline)).front()) {
+        return fail(Error::Kind::Unreachable, "the row had not yet reached the server that takes writes");
     }
     return row;
 }

@@ -184,6 +184,11 @@ private:
 
     // An upsert cannot make good what a store has lost, so it marks only a table that never was.
     Result<Doubt> mark() const {
+        // A cluster notes by itself when its copy may lack rows, so it needs no receipt.
+        if (m_load.isSync && !m_load.target.cluster.empty()) {
+            TRY(resultOf<void>(
+                [&](const auto& done) { m_load.store.mark(true, deadlineIn(storeTimeout), done); }));
+        }
         const Path folder = m_load.host.stateFolder();
         const bool isDue = hasMarkReceipt(folder, m_load.target) ? m_load.isSync : m_load.target.needsMark;
         if (!isDue || !m_load.store.traits().needsMark) {

@@ -31,6 +31,8 @@ void main(String[] words) throws Exception {
     Object answer = switch (words[0]) {
         case "peer" -> peer(words[1]);
         case "create" -> create(TableName.valueOf(words[1]), words[2], Integer.parseInt(words[3]));
+        case "replicate" -> replicate(Arrays.copyOfRange(words, 1, words.length));
+        case "flush" -> flush(TableName.valueOf(words[1]));
         case "truncate" -> truncate(TableName.valueOf(words[1]));
         case "describe" -> describe(TableName.valueOf(words[1]), words[2]);
         case "cells" -> cells(TableName.valueOf(words[1]), words[2]);
@@ -53,6 +55,20 @@ Object create(TableName table, String family, int regions) throws IOException {
     admin.createTable(
         TableDescriptorBuilder.newBuilder(table).setColumnFamily(ColumnFamilyDescriptorBuilder.of(family)).build(),
         new RegionSplitter.HexStringSplit().split(regions));
+    return true;
+}
+
+/** Gives every family of these tables the scope 1. */
+Object replicate(String[] tables) throws IOException {
+    for (String table : tables) {
+        var descriptor = admin.getDescriptor(TableName.valueOf(table));
+        admin.modifyTable(TableDescriptorBuilder.newBuilder(descriptor).setReplicationScope(1).build());
+    }
+    return true;
+}
+
+Object flush(TableName table) throws IOException {
+    admin.flush(table);
     return true;
 }
 
