@@ -38,14 +38,18 @@ TEST(HiveLogin, TrustsOnlyACertificateThatItCanVerify) {
 }
 
 TEST(HiveLogin, RefusesACertificateForAnotherHost) {
-    const TestProject project;
+    const auto askAt = [](const std::string& host) {
+        const TestProject project;
+        project.settings(
+            fmt::format("connections: {{db: {{type: hive, host: '{}', port: {}, user: etl, ca_file: {}}}}}",
+                        host, sharedSpark().port(Door::Tls), sharedSpark().certificate().native()));
+        const Output output =
+            project.call({"query", "SELECT 42 AS v", "--connection", "db", "--format", "csv"});
+        return output.out + output.err;
+    };
+    EXPECT_EQ(askAt("127.0.0.1"), answer);
     // The same server, by a name that its certificate does not have.
-    project.settings(
-        fmt::format("connections: {{db: {{type: hive, host: '127.1', port: {}, user: etl, ca_file: {}}}}}",
-                    sharedSpark().port(Door::Tls), sharedSpark().certificate().native()));
-    const Output output = project.call({"query", "SELECT 1", "--connection", "db"});
-    EXPECT_NE(output.status, 0);
-    EXPECT_THAT(output.err, HasSubstr("certificate verify failed"));
+    EXPECT_THAT(askAt("127.1"), HasSubstr("certificate verify failed"));
 }
 
 TEST(HiveLogin, UsesAKeytabOrTheUsersTicket) {

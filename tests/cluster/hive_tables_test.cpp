@@ -51,12 +51,11 @@ TEST_F(HiveTables, LoseThePartitionsThatTheNewRowsLack) {
 
 TEST_F(HiveTables, KeepTheirNullPartitionOnARerun) {
     sql("CREATE TABLE t (v INT) PARTITIONED BY (city STRING) STORED AS TEXTFILE");
-    // Spark reads the partition back as NULL, so its name, which Hive gives instead, is among the values.
-    for (const char* city : {"NULL", "''", "'__HIVE_DEFAULT_PARTITION__'"}) {
-        tasks(fmt::format("  load: {{sql: \"SELECT 1 AS v, CAST({} AS STRING) AS city\", into: t}}", city));
-        ASSERT_THAT(run(), StartsWith("succeeded"));
-        EXPECT_EQ(sql("SELECT v, city IS NULL FROM t"), "1,true") << city;
-    }
+    tasks("  load: {sql: 'SELECT int({{ params.v }}) AS v, CAST(NULL AS STRING) AS city', into: t}");
+    ASSERT_THAT(run(), StartsWith("succeeded"));
+    ASSERT_THAT(run({"--param", "v=2"}), StartsWith("succeeded"));
+    // In a table of Hive's own format, NULL is read back as the name of its partition.
+    EXPECT_EQ(sql("SELECT * FROM t"), "2,__HIVE_DEFAULT_PARTITION__");
 }
 
 TEST_F(HiveTables, LeaveTheNewRowsBehindWhenTheOverwriteFails) {

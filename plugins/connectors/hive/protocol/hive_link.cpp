@@ -19,8 +19,14 @@ using namespace std::chrono_literals;
 
 // Its sockets check the server's certificate and name.
 struct TlsSockets final : TSSLSocketFactory {
-    explicit TlsSockets(const Path& caFile) {
+    TlsSockets(const std::string& host, const Path& caFile) {
         authenticate(true);
+        // Thrift's own check is content with a certificate for whatever address the name led to.
+        X509_VERIFY_PARAM* wanted = SSL_CTX_get0_param(ctx_->get());
+        if (X509_VERIFY_PARAM_set1_ip_asc(wanted, host.c_str()) != 1 &&
+            X509_VERIFY_PARAM_set1_host(wanted, host.data(), host.size()) != 1) {
+            throw TSSLException("no certificate can name such a host");
+        }
         if (caFile.empty()) {
             SSL_CTX_set_default_verify_paths(ctx_->get());
         } else {
@@ -41,7 +47,7 @@ std::shared_ptr<TSocket> socketFor(const HiveLogin& login) {
     }
     // OpenSSL writes to a closed socket without MSG_NOSIGNAL.
     std::ignore = std::signal(SIGPIPE, SIG_IGN);
-    return TlsSockets(login.caFile).createSocket(login.host, login.port);
+    return TlsSockets(login.host, login.caFile).createSocket(login.host, login.port);
 }
 
 } // namespace
