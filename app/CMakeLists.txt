@@ -4,7 +4,7 @@ add_executable(penstock
   command_line/counter_commands.cpp command_line/data_commands.cpp command_line/project_commands.cpp
   command_line/quality_commands.cpp command_line/report_commands.cpp
   commands/counters/questions.cpp commands/counters/status.cpp commands/counters/upkeep.cpp
-  counters/open_counter.cpp
+  api/counter_routes.cpp counters/open_counter.cpp counters/supervised_tailer.cpp
   api/call.cpp api/control_api.cpp api/journal_routes.cpp api/pipeline_routes.cpp api/run_routes.cpp
   api/alert_routes.cpp api/channel_routes.cpp api/metrics_route.cpp api/probe_routes.cpp
   api/chart_routes.cpp api/load_routes.cpp api/task_routes.cpp
@@ -22,7 +22,7 @@ add_executable(penstock
   commands/reports/status.cpp
   api/serving_routes.cpp commands/data/vouch.cpp worker/served_tables.cpp
   api/cluster_routes.cpp commands/actions/switch.cpp served_tables.cpp
-  daemon/daemon.cpp daemon/serving_desk.cpp
+  daemon/counter_desk.cpp daemon/daemon.cpp daemon/look_ups.cpp daemon/serving_desk.cpp daemon/supervisor.cpp
   serving/doorkeeper.cpp serving/home_link.cpp serving/orders.cpp serving/project_setup.cpp serving/serving_process.cpp
   output/console.cpp output/rows.cpp output/rule_text.cpp output/run_progress.cpp output/run_text.cpp output/text_table.cpp
   output/progress_bar.cpp

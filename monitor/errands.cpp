@@ -65,10 +65,9 @@ Errands::~Errands() {
 }
 
 Result<void> Errands::start(const std::string& name, const Order& order, Instant now) {
-    constexpr off_t largestOutput = 1 << 20;
     const Descriptor input(::memfd_create("input", MFD_CLOEXEC));
     Descriptor output(::memfd_create("output", MFD_CLOEXEC | MFD_ALLOW_SEALING));
-    if (!input || ::ftruncate(output.get(), largestOutput) != 0 ||
+    if (!input || ::ftruncate(output.get(), order.largestOutput) != 0 ||
         ::fcntl(output.get(), F_ADD_SEALS, F_SEAL_GROW) != 0) {
         return fileFailure("make", "a file in memory");
     }
@@ -116,9 +115,10 @@ std::map<std::string, Errands::Ending> Errands::collect(Instant now) {
     return endings;
 }
 
-void Errands::interrupt(const std::string& name) const {
+void Errands::interrupt(const std::string& name, Instant overdue) {
     if (const auto running = m_running.find(name); running != m_running.end()) {
         ::kill(running->second.id, SIGTERM);
+        running->second.timeout = overdue - running->second.started;
     }
 }
 

@@ -18,10 +18,11 @@ public:
         Duration timeout{};
         /// Takes its standard output. Such an errand goes on when its starter ends.
         int output = -1;
+        off_t largestOutput = 1 << 20;
     };
     struct Ending {
         std::string failure; ///< How it ended, unless with status 0.
-        std::string output;  ///< Both of its streams, up to 1 MiB, unless its order took them.
+        std::string output;  ///< Both of its streams, unless its order took them.
         Duration took;
     };
 
@@ -33,8 +34,8 @@ public:
     /// `name` must not be that of a running one.
     Result<void> start(const std::string& name, const Order& order, Instant now);
     bool isRunning(const std::string& name) const { return m_running.contains(name); }
-    /// Asks one to end, by SIGTERM, if it is running.
-    void interrupt(const std::string& name) const;
+    /// Asks one to end, by SIGTERM, if it is running. At `overdue` it is killed.
+    void interrupt(const std::string& name, Instant overdue);
     /// Those that have ended, by name. It kills those that are overdue.
     std::map<std::string, Ending> collect(Instant now);
     Instant nextWake() const;

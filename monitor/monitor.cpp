@@ -37,6 +37,7 @@ Result<void> Monitor::advance(Instant now, bool isLastChance) {
 
     if (!m_watcher) {
         m_serving.forgetAlerts();
+        m_counters.forgetAlerts();
     }
     Watcher watcher = m_watcher ? std::move(*m_watcher) : Watcher(m_project, m_state, m_scheduler);
     m_watcher.reset();
@@ -47,6 +48,7 @@ Result<void> Monitor::advance(Instant now, bool isLastChance) {
         if (m_scheduler.isDaemon()) {
             nextProbe = TRY(m_prober.step(endings, book));
             TRY(m_serving.step(book, m_state));
+            TRY(m_counters.step(book, m_state));
         }
         TRY(watcher.step(book));
         if (watcher.sawProjectChange() && m_scheduler.isDaemon()) {

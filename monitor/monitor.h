@@ -3,6 +3,7 @@
 #include "monitor/delivery/dispatcher.h"
 #include "monitor/delivery/outbox.h"
 #include "monitor/probes/prober.h"
+#include "monitor/raising/counter_watch.h"
 #include "monitor/raising/serving_watch.h"
 #include "monitor/raising/watcher.h"
 
@@ -18,6 +19,7 @@ public:
 
     int descriptor() const { return m_errands.descriptor(); }
     ServingWatch& serving() { return m_serving; }
+    CounterWatch& counters() { return m_counters; }
 
     /// After a failure, a later step makes up for it.
     Result<void> step(Instant now);
@@ -39,6 +41,7 @@ private:
     Outbox m_outbox;
     Prober m_prober;
     ServingWatch m_serving;
+    CounterWatch m_counters;
     Instant m_nextDispatch = Instant::min();
     Instant m_wake = Instant::min();
     bool m_isBusy = false;

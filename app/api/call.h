@@ -6,6 +6,7 @@
 
 namespace penstock {
 
+class CounterDesk;
 class ServingDesk;
 
 /// One request to the control API that has passed its checks, with all that a route may use.
@@ -13,7 +14,8 @@ struct Call {
     Project& project;
     State& state;
     Scheduler& scheduler;
-    ServingDesk* serving; ///< Null without a daemon.
+    ServingDesk* serving; ///< These two are null without a daemon.
+    CounterDesk* counters;
     const HttpRequest& request;
     HttpFields names; ///< What stands for each `{name}` in the route's path.
     Setting body;     ///< It has passed the route's schema.
@@ -29,6 +31,11 @@ struct Call {
     /// How many items a page should have.
     Result<std::int64_t> limit() const;
 };
+
+template <typename Desk>
+Result<Desk*> onlyInDaemon(Desk* desk) {
+    return desk != nullptr ? Result<Desk*>(desk) : fail(Error::Kind::Unreachable, "this needs a daemon");
+}
 
 HttpResponse reply(const Json& json, int status = 200);
 

@@ -37,6 +37,8 @@ std::vector<Route> readRoutes() {
         {"endSilence", endSilence}, {"listChannels", listChannels}, {"testChannel", testChannel},
         {"getMessage", getMessage}, {"listProbes", listProbes}, {"getProbeHistory", getProbeHistory},
         {"getServing", getServing}, {"reportServing", reportServing}, {"lookUpRow", lookUpRow},
+        {"listCounters", listCounters}, {"getCounts", getCounts}, {"getTopKeys", getTopKeys},
+        {"getFunnel", getFunnel}, {"reportCounter", reportCounter},
         {"listClusters", listClusters}, {"switchCluster", switchCluster},
         {"listEvents", listEvents}, {"listAudit", listAudit},
         {"listTokens", listTokens}, {"addToken", addToken}, {"revokeToken", revokeToken},
@@ -86,7 +88,12 @@ std::optional<HttpFields> match(const Route& route, const HttpRequest& request) 
 
 Result<Setting> checkedBody(const Route& route, const HttpRequest& request) {
     for (const auto& [name, value] : request.query) {
-        if (!std::ranges::contains(route.queryNames, name)) {
+        // `where.DIMENSION` stands for any name that begins with `where.`.
+        const auto covers = [&](std::string_view known) {
+            return known.contains('.') ? name.starts_with(known.substr(0, known.find('.') + 1))
+                                       : name == known;
+        };
+        if (std::ranges::none_of(route.queryNames, covers)) {
             return invalid("unknown parameter {}{}", excerpt(name), suggestion(name, route.queryNames));
         }
     }
@@ -149,7 +156,8 @@ Result<HttpResponse> ControlApi::dispatch(const HttpRequest& request, const Iden
     }
     Setting body = TRY(checkedBody(*route, request));
     // An action that follows an edit must see it. A report, which comes every second, is none.
-    if (method != "GET" && route->answer != routes::reportServing && TRY(m_project.refresh())) {
+    const bool isReport = route->answer == routes::reportServing || route->answer == routes::reportCounter;
+    if (method != "GET" && !isReport && TRY(m_project.refresh())) {
         m_scheduler.projectChanged();
         std::ignore = m_scheduler.isDaemon() ? m_scheduler.step(currentInstant()) : Result<void>();
     }
@@ -157,6 +165,7 @@ Result<HttpResponse> ControlApi::dispatch(const HttpRequest& request, const Iden
                           m_state,
                           m_scheduler,
                           m_serving,
+                          m_counters,
                           request,
                           match(*route, request).value_or(HttpFields()),
                           std::move(body),

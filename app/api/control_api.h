@@ -5,6 +5,7 @@
 
 namespace penstock {
 
+class CounterDesk;
 class ServingDesk;
 
 /// All that can be asked of a scheduler. The daemon serves it over HTTP, and without one a command calls it
@@ -12,9 +13,14 @@ class ServingDesk;
 /// drift.
 class ControlApi {
 public:
-    /// What it is given must outlive it. Only a daemon has `serving`.
-    ControlApi(Project& project, State& state, Scheduler& scheduler, ServingDesk* serving = nullptr)
-        : m_project(project), m_state(state), m_scheduler(scheduler), m_serving(serving) {}
+    /// What it is given must outlive it. Only a daemon has the desks.
+    ControlApi(Project& project, State& state, Scheduler& scheduler, ServingDesk* serving = nullptr,
+               CounterDesk* counters = nullptr)
+        : m_project(project),
+          m_state(state),
+          m_scheduler(scheduler),
+          m_serving(serving),
+          m_counters(counters) {}
 
     /// For a request from anywhere, which must carry the owner's token or one from the state.
     HttpResponse answer(const HttpRequest& request, const std::string& ownerTokenHash);
@@ -30,6 +36,7 @@ private:
     State& m_state;
     Scheduler& m_scheduler;
     ServingDesk* m_serving;
+    CounterDesk* m_counters;
 };
 
 } // namespace penstock

@@ -1,4 +1,5 @@
 #include "app/api/routes.h"
+#include "app/daemon/counter_desk.h"
 #include "app/daemon/serving_desk.h"
 #include "core/net/metrics.h"
 #include "core/net/serving_metrics.h"
@@ -93,6 +94,38 @@ void addServing(const Call& call, Metrics& metrics) {
     }
 }
 
+void addTailer(const std::string& counter, const Setting& tailer, Metrics& metrics) {
+    const Metrics::Labels labels{{"counter", counter}, {"tailer", tailer["name"].text}};
+    const auto figure = [&](std::string_view name) {
+        return parseNumber<double>(tailer[name].text).value_or(0);
+    };
+    if (tailer["retired"].boolean() != true) {
+        metrics.gauge("counter_lag_seconds", "How far the tailer's counts are behind the clock.",
+                      figure("lag_seconds"), labels);
+        metrics.gauge("counter_behind_bytes", "What its logs hold that it has not counted yet.",
+                      figure("behind_bytes"), labels);
+    }
+    // Gauges, since a rebuild can lower them.
+    metrics.gauge("counter_events", "Events that it has counted.", figure("events"), labels);
+    metrics.gauge("counter_bad_lines", "Lines that it has set aside.", figure("bad_lines"), labels);
+    metrics.gauge("counter_lost_bytes", "Bytes that left its logs before they were counted.",
+                  figure("lost_bytes"), labels);
+}
+
+void addCounters(const Call& call, Metrics& metrics) {
+    if (call.counters == nullptr) {
+        return;
+    }
+    for (const auto& [name, standing] : call.counters->watch().counters()) {
+        metrics.gauge("counter_up", "1 if the daemon's tailer is counting, and its store answers.",
+                      standing.condition == CounterWatch::Condition::Counting ? 1 : 0, {{"counter", name}});
+        const Setting status = standing.isStatusCurrent ? settingFromJson(standing.status) : Setting();
+        for (const Setting& tailer : status["tailers"].children) {
+            addTailer(name, tailer, metrics);
+        }
+    }
+}
+
 } // namespace
 
 Answer metrics(const Call& call) {
@@ -102,6 +135,7 @@ Answer metrics(const Call& call) {
     TRY(addAlerts(call, all));
     TRY(addProbes(call, all));
     addServing(call, all);
+    addCounters(call, all);
     return all.response();
 }
 

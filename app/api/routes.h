@@ -55,6 +55,12 @@ Answer getServing(const Call& call);
 Answer reportServing(const Call& call);
 Answer lookUpRow(const Call& call);
 
+Answer listCounters(const Call& call);
+Answer getCounts(const Call& call);
+Answer getTopKeys(const Call& call);
+Answer getFunnel(const Call& call);
+Answer reportCounter(const Call& call);
+
 Answer listEvents(const Call& call);
 Answer listAudit(const Call& call);
 

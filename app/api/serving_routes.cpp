@@ -6,11 +6,6 @@
 namespace penstock::routes {
 namespace {
 
-Result<ServingDesk*> deskOf(const Call& call) {
-    return call.serving != nullptr ? Result<ServingDesk*>(call.serving)
-                                   : fail(Error::Kind::Unreachable, "this needs a daemon");
-}
-
 // Adds one process's figures to those of the others.
 void addUp(TableReport& sum, const TableReport& part) {
     std::map<std::string, double> reads;
@@ -43,7 +38,7 @@ Answer getServing(const Call& call) {
     }
     JsonArray processes;
     JsonArray problems;
-    for (const auto& [name, process] : TRY(deskOf(call))->watch().processes()) {
+    for (const auto& [name, process] : TRY(onlyInDaemon(call.serving))->watch().processes()) {
         processes.push_back(JsonObject{{"name", name},
                                        {"url", process.url},
                                        {"up", !process.isSilent},
@@ -74,7 +69,7 @@ Answer getServing(const Call& call) {
 }
 
 Answer reportServing(const Call& call) {
-    ServingWatch& watch = TRY(deskOf(call))->watch();
+    ServingWatch& watch = TRY(onlyInDaemon(call.serving))->watch();
     const std::string name = shortened(printable(call.body["process"].text), 300);
     auto report = readJson(call.request.body, servingReportFromJson);
     if (!report) {
@@ -89,7 +84,7 @@ Answer reportServing(const Call& call) {
 }
 
 Answer lookUpRow(const Call& call) {
-    return TRY(deskOf(call))->lookUp(call.query("table"), call.query("key"));
+    return TRY(onlyInDaemon(call.serving))->lookUp(call.query("table"), call.query("key"));
 }
 
 } // namespace penstock::routes

@@ -2,6 +2,7 @@
 
 #include "app/api/control_api.h"
 #include "app/connections.h"
+#include "app/daemon/counter_desk.h"
 #include "app/daemon/serving_desk.h"
 #include "core/io/stop_signals.h"
 #include "core/model/log.h"
@@ -37,7 +38,7 @@ public:
           m_launcher(m_project, ownProgram()),
           m_scheduler(m_project, m_state, m_launcher, currentInstant()),
           m_monitor(m_project, m_state, m_scheduler, ownProgram()),
-          m_api(m_project, m_state, m_scheduler, &m_serving) {}
+          m_api(m_project, m_state, m_scheduler, &m_serving, &m_counters) {}
 
     Result<void> run(const StopSignals& signals) {
         const ProjectLayout layout = m_project.settings().layout();
@@ -56,7 +57,7 @@ public:
         m_sweepTimer.start(1s);
         m_loop.run();
         m_server.reset();
-        m_serving.stop();
+        m_supervisor.stop();
         if (hasLostItsFolder()) {
             return fail("{} was removed or replaced, so this daemon no longer owns the project",
                         layout.stateFolder().string());
@@ -109,6 +110,7 @@ private:
 
     void afterChange() {
         m_serving.supervise();
+        m_counters.supervise();
         const std::string trouble = m_scheduler.trouble() ? m_scheduler.trouble().value().message : "";
         if (trouble.empty() != m_trouble.empty()) {
             log::warning("{}", trouble.empty()
@@ -201,7 +203,10 @@ private:
     Scheduler m_scheduler;
     Monitor m_monitor;
     EventLoop m_loop;
-    ServingDesk m_serving{m_loop, m_project, m_monitor.serving(), [this] { afterChange(); }};
+    Supervisor m_supervisor{m_loop, m_project.settings().layout().folder, [this] { afterChange(); }};
+    LookUps m_lookUps{m_loop, m_project, [this] { m_server->wakeStreams(); }};
+    ServingDesk m_serving{m_project, m_supervisor, m_lookUps, m_monitor.serving()};
+    CounterDesk m_counters{m_project, m_supervisor, m_lookUps, m_monitor.counters()};
     ControlApi m_api;
     std::unique_ptr<HttpServer> m_server;
     Timer m_stepTimer{m_loop, [this] { step(); }};

@@ -1,6 +1,7 @@
 #include "app/serving/serving_process.h"
 
 #include "app/connections.h"
+#include "app/daemon/supervisor.h"
 #include "app/serving/doorkeeper.h"
 #include "app/serving/home_link.h"
 #include "app/serving/project_setup.h"
@@ -17,7 +18,6 @@
 #include "resources/resources.h"
 
 #include <csignal>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 namespace penstock {
@@ -242,7 +242,7 @@ private:
     void stop() {
         const auto now = std::chrono::steady_clock::now();
         if (!m_stopsAt) {
-            m_stopsAt = now + servingStopTime;
+            m_stopsAt = now + childStopTime - 1s;
             m_server->drain();
         }
         if (now >= *m_stopsAt || (m_server->connectionCount() == 0 && m_formerServers.empty())) {
@@ -281,11 +281,7 @@ Result<void> runServing(const ServingOptions& options) {
     std::ignore = std::signal(SIGPIPE, SIG_IGN);
     const StopSignals signals = TRY(StopSignals::capture());
     if (options.supervisor != 0) {
-        // Its standard output is the daemon's log.
-        ::dup2(STDOUT_FILENO, STDERR_FILENO);
-        if (::prctl(PR_SET_PDEATHSIG, SIGTERM) != 0 || ::getppid() != options.supervisor) {
-            return fail("the daemon has gone");
-        }
+        TRY(attachToSupervisor(options.supervisor));
     }
     return ServingProcess(options).run(signals);
 }

@@ -6,9 +6,6 @@
 
 namespace penstock {
 
-/// The longest that requests under way are given at the end.
-constexpr std::chrono::seconds servingStopTime(10);
-
 struct ServingOptions {
     Target target;
     std::string listen{}; ///< In place of the project's address.

@@ -8,7 +8,7 @@ using namespace std::chrono_literals;
 
 void ServingWatch::hear(const std::string& name, std::string url, ServingReport report, Instant now) {
     Process& process = m_processes[name];
-    process = {std::move(url), std::move(report), now, false, process.crashed, std::move(process.crash)};
+    process = {std::move(url), std::move(report), now, false, std::move(process.crash)};
     m_left.erase(name);
 }
 
@@ -16,8 +16,7 @@ void ServingWatch::noteCrash(const std::string& name, std::string how, Instant n
     Process& process = m_processes[name];
     process.heard = now;
     process.isSilent = true;
-    process.crashed = now;
-    process.crash = std::move(how);
+    process.crash = {now, std::move(how)};
     m_left.erase(name);
 }
 
@@ -28,17 +27,15 @@ void ServingWatch::noteLeaving(const std::string& name) {
 
 std::vector<Alert> ServingWatch::dueAlerts(Instant now) {
     constexpr auto longestSilence = 20s;
-    // Long enough for the alert to be sent, and for one that keeps crashing to stay one alert.
-    constexpr auto probation = 1min;
     // The alert stays until the process is back, or someone resolves it.
     std::erase_if(m_processes, [&](const auto& entry) { return now - entry.second.heard > 1h; });
     std::vector<Alert> alerts;
     for (auto& [name, process] : m_processes) {
         process.isSilent = process.isSilent || now - process.heard > longestSilence;
-        if (process.crashed && now - *process.crashed < probation) {
-            alerts.push_back(Alert::of(AlertKind::ServiceDown, {{"process", name}},
-                                       "the serving process ended: " + process.crash));
-            alerts.back().details = "The daemon starts it again. Its last words are in the daemon's log.";
+        if (const auto crash = process.crash
+                                   ? process.crash->alertAt(now, {{"process", name}}, "the serving process")
+                                   : std::nullopt) {
+            alerts.push_back(*crash);
         } else if (process.isSilent) {
             alerts.push_back(Alert::of(AlertKind::ServiceDown, {{"process", name}},
                                        fmt::format("the serving process {} has stopped reporting", name)));
@@ -53,6 +50,9 @@ std::vector<Alert> ServingWatch::dueAlerts(Instant now) {
 }
 
 bool ServingWatch::isKnownToBeOver(const Alert& alert) const {
+    if (!alert.labels.contains("process")) {
+        return false;
+    }
     const auto process = m_processes.find(alert.label("process"));
     if (process == m_processes.end()) {
         return m_left.contains(alert.label("process"));
@@ -65,10 +65,9 @@ bool ServingWatch::isKnownToBeOver(const Alert& alert) const {
 
 Result<void> ServingWatch::step(AlertBook& book, State& state) {
     const std::vector<Alert> due = dueAlerts(book.now());
-    std::set<std::string> identities;
     std::string basis = std::to_string(m_left.size());
     for (const Alert& alert : due) {
-        basis += *identities.insert(alert.identity()).first + alert.summary;
+        basis += alert.summary;
     }
     for (const auto& [name, process] : m_processes) {
         basis += name;
@@ -76,19 +75,9 @@ Result<void> ServingWatch::step(AlertBook& book, State& state) {
             basis += table.state;
         }
     }
-    if (std::exchange(m_raised, basis) == basis) {
-        return {};
-    }
-    for (Alert& alert : TRY(state.alerts().firingFor("", ""))) {
-        if (alert.labels.contains("process") && !identities.contains(alert.identity()) &&
-            isKnownToBeOver(alert)) {
-            TRY(book.resolve(std::move(alert), "the serving process no longer reports it"));
-        }
-    }
-    for (const Alert& alert : due) {
-        TRY(book.raise(alert));
-    }
-    return {};
+    return m_alerts.keep(book, state, due, std::move(basis),
+                         std::bind_front(&ServingWatch::isKnownToBeOver, this),
+                         "the serving process no longer reports it");
 }
 
 } // namespace penstock

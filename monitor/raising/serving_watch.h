@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/serving_report.h"
-#include "monitor/raising/alert_book.h"
+#include "monitor/raising/standing_alerts.h"
 
 #include <set>
 
@@ -18,8 +18,7 @@ public:
         ServingReport report;
         Instant heard;
         bool isSilent = false;
-        std::optional<Instant> crashed{};
-        std::string crash{};
+        std::optional<Crash> crash{};
     };
 
     const std::map<std::string, Process>& processes() const { return m_processes; }
@@ -31,7 +30,7 @@ public:
 
     /// Call it every few seconds. After its transaction has failed, call `forgetAlerts`.
     Result<void> step(AlertBook& book, State& state);
-    void forgetAlerts() { m_raised.reset(); }
+    void forgetAlerts() { m_alerts.forget(); }
 
 private:
     std::vector<Alert> dueAlerts(Instant now);
@@ -39,7 +38,7 @@ private:
 
     std::map<std::string, Process> m_processes;
     std::set<std::string> m_left;
-    std::optional<std::string> m_raised; ///< What the last step went by.
+    StandingAlerts m_alerts;
 };
 
 } // namespace penstock

@@ -1,9 +1,13 @@
 #include "app/commands/commands.h"
+#include "app/connections.h"
 #include "app/counters/open_counter.h"
+#include "app/counters/supervised_tailer.h"
+#include "app/daemon/supervisor.h"
 #include "app/output/console.h"
 #include "core/io/stop_signals.h"
 #include "core/model/log.h"
 #include "core/model/text.h"
+#include "core/project/project.h"
 
 #include <csignal>
 
@@ -13,8 +17,13 @@ Result<void> runCounterCommand(const Options& options) {
     log::setLevel(log::Level::Info);
     std::ignore = std::signal(SIGPIPE, SIG_IGN);
     const std::stop_token stop = TRY(StopSignals::capture()).intoToken();
-    return TRY(openCounter(options.target.layout, options.name))
-        ->tail({options.tailer, options.untilIdle}, stop);
+    if (options.supervisor != 0) {
+        TRY(attachToSupervisor(options.supervisor));
+    }
+    const ProjectSettings project = TRY(Project::loadSettings(options.target.layout, findExtensions));
+    return options.supervisor != 0
+               ? tailForDaemon(project, options.name, stop)
+               : TRY(openCounter(project, options.name))->tail({options.tailer, options.untilIdle}, stop);
 }
 
 Result<void> rebuildCounterCommand(const Options& options) {
