@@ -5,7 +5,7 @@ penstock_library(quality STATIC
     measuring/checked_rows.cpp measuring/conditions.cpp measuring/gauge.cpp measuring/scan.cpp
     measuring/schema_differences.cpp measuring/survey.cpp
     reconciling/comparable_text.cpp reconciling/copies.cpp reconciling/differences.cpp
-    reconciling/served_copy.cpp reconciling/table_copy.cpp
+    reconciling/counter_copy.cpp reconciling/served_copy.cpp reconciling/table_copy.cpp
   PUBLIC penstock_api
   PRIVATE Boost::json PkgConfig::xxhash)
 # Or else it brings in Boost.Math, whose limits for __float128 clash with the standard library's.

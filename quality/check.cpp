@@ -2,6 +2,7 @@
 
 #include "core/model/log.h"
 #include "quality/measuring/survey.h"
+#include "quality/reconciling/counter_copy.h"
 
 namespace penstock {
 namespace {
@@ -34,6 +35,55 @@ Result<Judgement> examine(std::span<const Rule> rules, const Setting& check, con
         }
     }
     return judgement;
+}
+
+// For a check without a table. The archives' events stand for its rows.
+Result<Judgement> examineCounters(std::span<const Rule> rules, const Setting& check, Host& host,
+                                  const CheckContext& context) {
+    std::map<std::string, CounterComparison> found;
+    Measures measures;
+    std::int64_t events = 0;
+    for (const Rule& rule : rules) {
+        if (!found.contains(rule.metric)) {
+            const auto& comparison =
+                found.emplace(rule.metric, TRY(CounterComparison::make(rule, host))).first->second;
+            const Measure measure = comparison.measure();
+            measures.byMetric.emplace(rule.metric, GroupMeasures{{"", measure}});
+            // Counts without an archive are a failure, and not a lack of data.
+            events += comparison.events() > 0 ? comparison.events() : measure.rows;
+        }
+    }
+    measures.byMetric.emplace(rowCountMetric, GroupMeasures{{"", {events, Fraction::of(events)}}});
+    Judgement judgement = TRY(
+        judgeCheck(rules, measures, host.run().date, check["allow_empty"].boolean() == true, context.recall));
+    for (std::size_t i = 0; i < rules.size(); ++i) {
+        if (RuleResult& result = judgement.results[i]; isBroken(result.reading.verdict)) {
+            result.sample =
+                found.at(rules[i].metric).sample(check["samples"].integer().value_or(context.sampleRows));
+        }
+    }
+    return judgement;
+}
+
+// Puts a result for each rule, and the day's history, in the report. Gives whether there were rows.
+Result<bool> record(std::span<const Rule> rules, Result<Judgement> judgement, const std::string& table,
+                    TaskReport& report) {
+    if (!judgement) {
+        const Error& error = judgement.error();
+        for (const Rule& rule : rules) {
+            report.rules.push_back({std::string(nameOf(rule.kind)),
+                                    join(rule.columns, ", "),
+                                    {.name = rule.name, .metric = rule.metric, .message = error.message}});
+        }
+        if (error.kind != Error::Kind::Cancelled) {
+            report.measured = {table};
+        }
+        return Failure(error);
+    }
+    report.rules = std::move(judgement->results);
+    report.measured = std::move(judgement->day);
+    report.measured->table = table;
+    return judgement->hasRows;
 }
 
 Result<void> decide(const std::string& subject, bool hasRows, bool allowsEmpty, TaskReport& report) {
@@ -78,6 +128,20 @@ Result<void> decide(const std::string& subject, bool hasRows, bool allowsEmpty, 
     return {};
 }
 
+Result<void> checkCounters(const Setting& check, Host& host, const CheckContext& context,
+                           TaskReport& report) {
+    const auto rules = TRY(Rule::allOf(check["rules"]));
+    std::set<std::string> archives;
+    for (const Rule& rule : rules) {
+        archives.insert("events." + rule.counter());
+    }
+    const std::string table = join(std::vector(std::from_range, archives), ", ");
+    const std::string subject = fmt::format("{} for {}", table, formatDate(host.run().date));
+    const bool hasEvents = TRY(record(rules, examineCounters(rules, check, host, context), table, report)
+                                   .within(subject + " could not be checked"));
+    return decide(subject, hasEvents, check["allow_empty"].boolean() == true, report);
+}
+
 } // namespace
 
 Result<void> runCheck(const Setting& check, const CheckSubject& subject, Host& host,
@@ -91,28 +155,20 @@ Result<void> runCheck(const Setting& check, const CheckSubject& subject, Host& h
     }
     const std::string where = TRY(host.renderSql(trimmed(check["where"].text), subject.engine.dialect()));
     auto judgement = examine(rules, check, subject, where, host, context);
-    if (!judgement) {
-        const Error& error = judgement.error();
-        for (const Rule& rule : rules) {
-            report.rules.push_back({std::string(nameOf(rule.kind)),
-                                    join(rule.columns, ", "),
-                                    {.name = rule.name, .metric = rule.metric, .message = error.message}});
-        }
-        if (error.kind != Error::Kind::Cancelled) {
-            report.measured = {subject.table.text()};
-        }
-        return Result<void>(Failure(error)).within(subject.name + " could not be checked");
+    if (judgement) {
+        // Values from files that changed under the scan are of no version at all.
+        TRY(subject.engine.versionsRead());
     }
-    // Values from files that changed under the scan are of no version at all.
-    TRY(subject.engine.versionsRead());
-    report.rules = std::move(judgement->results);
-    report.measured = std::move(judgement->day);
-    report.measured->table = subject.table.text();
+    const bool hasRows = TRY(record(rules, std::move(judgement), subject.table.text(), report)
+                                 .within(subject.name + " could not be checked"));
     return decide(where.empty() ? subject.name : fmt::format("{} where {}", subject.name, printable(where)),
-                  judgement->hasRows, check["allow_empty"].boolean() == true, report);
+                  hasRows, check["allow_empty"].boolean() == true, report);
 }
 
 Result<void> CheckTask::run(const Setting& settings, Host& host, TaskReport& report) {
+    if (!settings["table"]) {
+        return checkCounters(settings, host, m_context, report);
+    }
     SqlEngine& engine = *TRY(host.sqlEngine(settings["connection"].text));
     const TableName table = TRY(host.renderTable(settings["table"].text));
     host.progress("checking " + table.text());

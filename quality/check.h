@@ -26,7 +26,8 @@ struct CheckSubject {
 Result<void> runCheck(const Setting& check, const CheckSubject& subject, Host& host,
                       const CheckContext& context, TaskReport& report);
 
-/// The `check` task. It approves the version of the table that passed.
+/// The `check` task. It approves the version of the table that passed. Without a table, all its rules
+/// reconcile counters.
 class CheckTask final : public Task {
 public:
     explicit CheckTask(CheckContext context) : m_context(std::move(context)) {}

@@ -43,6 +43,10 @@ std::string metricOf(const Rule& rule) {
         terms.push_back(shortFingerprint({settings["query"].text}));
         break;
     case RuleKind::Reconcile:
+        if (!rule.counter().empty()) {
+            terms.push_back("counter " + rule.counter());
+            break;
+        }
         terms.push_back(settings["served"].textOr(settings["table"].text));
         terms.push_back(
             shortFingerprint({"in " + settings["connection"].text, "where " + settings["where"].text,
@@ -62,7 +66,8 @@ Result<Rule> ruleOf(const Setting& settings) {
     }
     rule.statistic = fromName<Statistic>(settings["metric"].textOr(settings.key));
     rule.metric = metricOf(rule);
-    const std::string subject = rule.comparesDates() ? rule.metric : join(rule.columns, ", ");
+    const std::string subject =
+        rule.comparesDates() ? rule.metric : join(rule.columns, ", ") + rule.counter();
     rule.name = settings["name"].textOr(subject.empty() ? settings.key : settings.key + " of " + subject);
     const bool hasLimitAsMax = rule.kind == RuleKind::NullRate || rule.kind == RuleKind::Change;
     rule.limit = TRY(Limit::parse(settings[hasLimitAsMax ? "max" : "tolerate"].textOr("0"), true));

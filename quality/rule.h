@@ -51,6 +51,8 @@ struct Rule {
     static Result<std::vector<Rule>> allOf(const Setting& rules);
 
     Verdict ifBroken() const { return settings["severity"].text == "warn" ? Verdict::Warn : Verdict::Fail; }
+    /// The counter that it reconciles, if it does.
+    const std::string& counter() const { return settings["counters"].text; }
     bool comparesDates() const { return kind == RuleKind::Change || kind == RuleKind::Anomaly; }
     /// Whether its value is the share of bad rows.
     bool countsBadRows() const;

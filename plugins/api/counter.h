@@ -37,7 +37,7 @@ public:
     };
 
     struct Comparison {
-        std::int64_t events = 0;                            ///< In the archive.
+        std::int64_t events = 0, keys = 0;                  ///< In the archive.
         std::int64_t missing = 0, extra = 0, different = 0; ///< Keys.
         std::vector<Mismatch> examples{};
     };

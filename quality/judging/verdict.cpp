@@ -59,7 +59,9 @@ std::string faultOf(const Rule& rule) {
     case RuleKind::Reference:
         return "not in " + printable(settings["table"].text);
     case RuleKind::Reconcile:
-        return "not the same in " + printable(settings["served"].textOr(settings["table"].text));
+        return "not the same in " + printable(rule.counter().empty()
+                                                  ? settings["served"].textOr(settings["table"].text)
+                                                  : "the archive and the store");
     default:
         return "returned by the query";
     }
@@ -74,7 +76,8 @@ Finding judgeBadRows(const Rule& rule, const Fraction& share) {
         return {passIf(holds), fmt::format("{} NULL ({} of {}), {} the max of {}", formatShare(bad, rows),
                                            grouped(bad), counted(rows, "row"), side, rule.limit.text())};
     }
-    return {passIf(holds), fmt::format("{} of {} ({}) {}{}", grouped(bad), counted(rows, "row"),
+    return {passIf(holds), fmt::format("{} of {} ({}) {}{}", grouped(bad),
+                                       counted(rows, rule.counter().empty() ? "row" : "key"),
                                        formatShare(bad, rows), faultOf(rule),
                                        rule.settings["tolerate"]
                                            ? fmt::format(", {} the {} tolerated", side, rule.limit.text())
@@ -219,6 +222,9 @@ std::optional<Band> limitsOf(const Rule& rule, const Fraction& value) {
 Finding find(const Rule& rule, const Measure& measure, std::span<const PastValue> past, Date date,
              bool isVanished) {
     if (!measure.value) {
+        if (!rule.counter().empty()) {
+            return {Verdict::NoData, "no events"};
+        }
         const bool isOfValues = !rule.columns.empty() && rule.statistic != Statistic::NullRate;
         return {isVanished ? Verdict::Fail : Verdict::NoData,
                 isOfValues && !isVanished ? "no values" : "no rows"};

@@ -3,6 +3,7 @@
 #include "quality/measuring/conditions.h"
 #include "quality/measuring/schema_differences.h"
 #include "quality/reconciling/copies.h"
+#include "quality/reconciling/counter_copy.h"
 
 #include <cmath>
 
@@ -209,6 +210,14 @@ Gauge reconcileGauge(const Rule& rule, const CheckedRows& rows, Host& host) {
     return {{}, read, {}, [=](std::int64_t most) { return found->sample(most); }};
 }
 
+Result<Gauge> counterGauge(const Rule& rule, Host& host) {
+    const auto found = TRY(CounterComparison::make(rule, host));
+    return Gauge{{},
+                 [found](const Aggregates& /*counts*/) { return found.measure(); },
+                 {},
+                 [found](std::int64_t most) { return found.sample(most); }};
+}
+
 Gauge schemaGauge(const Rule& rule, const CheckedRows& rows) {
     return {{}, [differences = schemaDifferences(rule.settings, rows.columns)](const Aggregates& found) {
                 return Measure{found.count(countOfRows), Fraction::of(std::ssize(differences)),
@@ -230,7 +239,7 @@ Result<Gauge> gaugeFor(const Rule& rule, const CheckedRows& rows, Host& host, co
     case RuleKind::Sql:
         return queryGauge(rule, rows, host);
     case RuleKind::Reconcile:
-        return reconcileGauge(rule, rows, host);
+        return rule.counter().empty() ? reconcileGauge(rule, rows, host) : counterGauge(rule, host);
     default:
         return rule.statistic ? statisticGauge(rule, rows) : conditionGauge(rule, rows, host);
     }

@@ -4,6 +4,7 @@
 #include "core/model/hive_type.h"
 #include "core/model/limit.h"
 #include "core/model/pace.h"
+#include "core/project/counters.h"
 #include "core/project/reading/monitor_formats.h"
 #include "core/project/reading/rule_formats.h"
 #include "core/project/reading/transfer_formats.h"
@@ -50,6 +51,13 @@ Result<void> checkRetention(const Formats& /*formats*/, const Setting& value) {
     return value.text == "forever" || parseDuration(value.text).value_or(0ms) > 0ms
                ? Result<void>()
                : invalid("{} is neither a duration like 14d nor `forever`", excerpt(value.text));
+}
+
+Result<void> checkArchivedCounter(const Formats& formats, const Setting& value) {
+    TRY(requireCounter(formats.project, value.text));
+    return formats.project.file()["counters"][value.text]["archive"]
+               ? Result<void>()
+               : invalid("the counter {} has no `archive` to compare with", value.text);
 }
 
 Result<void> checkDayOffset(const Formats& /*formats*/, const Setting& value) {
@@ -205,6 +213,7 @@ using Check = Result<void> (*)(const Formats&, const Setting&);
 const std::map<std::string_view, Check>& checks() {
     static const std::map<std::string_view, Check> byFormat{
         {"address", checkAddress},
+        {"archived-counter", checkArchivedCounter},
         {"bounds", ofValue<checkBounds>},
         {"channel", ofValue<checkChannel>},
         {"channel-name", checkChannelName},

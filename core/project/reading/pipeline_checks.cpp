@@ -82,8 +82,16 @@ void checkKeysFitKind(const Setting& task, const std::string& kind, Problems& pr
         forbidUnless(!isSql, task["check"], key,
                      "is not for the check of a `sql` task, which reads the task's new rows");
     }
-    if (kind == "check" && task["check"].isMap() && task["check"].find("table") == nullptr) {
-        problems.add(task["check"].line, placeOf(task) + ".check: `table` is missing");
+    if (const Setting& check = task["check"]; kind == "check" && check.isMap() && !check["table"]) {
+        const auto& rules = check["rules"].children;
+        const auto needsTable = [](const Setting& rule) { return !rule["reconcile"]["counters"]; };
+        if (rules.empty() || std::ranges::any_of(rules, needsTable)) {
+            problems.add(check.line, placeOf(task) + ".check: `table` is missing");
+        } else {
+            for (const auto* key : {"where", "connection", "group_by"}) {
+                forbidUnless(false, check, key, "needs a `table`");
+            }
+        }
     }
 }
 

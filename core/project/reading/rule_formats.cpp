@@ -2,6 +2,7 @@
 
 #include "core/model/text.h"
 
+#include <algorithm>
 #include <re2/re2.h>
 
 namespace penstock {
@@ -32,13 +33,17 @@ Result<void> checkKeyColumns(const Setting& rule) {
 }
 
 Result<void> checkOtherCopy(const Setting& rule) {
-    if (!rule["served"] == !rule["table"]) {
-        return invalid("needs either `served` or `table`");
+    if (std::ranges::count_if(std::array{"served", "table", "counters"},
+                              [&](const char* key) { return bool(rule[key]); }) != 1) {
+        return invalid("needs one of `served`, `table` and `counters`");
     }
     for (const char* key : {"connection", "key", "where"}) {
-        if (rule["served"] && rule[key]) {
+        if (!rule["table"] && rule[key]) {
             return invalid("`{}` goes with `table`", key);
         }
+    }
+    if (rule["counters"] && rule["columns"]) {
+        return invalid("`columns` does not go with `counters`");
     }
     return rule["table"] && !rule["key"] ? invalid("needs a `key` to match rows by") : Result<void>();
 }

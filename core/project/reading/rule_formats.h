@@ -13,7 +13,7 @@ Result<void> checkBounds(const Setting& rule);
 Result<void> checkKeyColumns(const Setting& rule);
 /// A `column` just where the `metric` takes one.
 Result<void> checkMetric(const Setting& rule);
-/// A `reconcile` names one served table, or one table and a key.
+/// A `reconcile` names one served table, one counter, or one table and a key.
 Result<void> checkOtherCopy(const Setting& rule);
 Result<void> checkPositiveNumber(const Setting& value);
 /// In RE2's syntax.
