@@ -4,11 +4,11 @@
 namespace penstock {
 
 RowStoresUnderTest rowStoresUnderTest() {
-    const auto inNewNamespace = [] {
-        return toText(
-            merged(must(parseJson(sharedHBase().connection())).as_object(), {{"namespace", uniqueName()}}));
+    const auto inNewNamespace = [](const std::string& /*name*/, const Path& /*folder*/) {
+        return EmptyStore{toText(
+            merged(must(parseJson(sharedHBase().connection())).as_object(), {{"namespace", uniqueName()}}))};
     };
-    return {.all = {"hbase"}, .schemaless = {"hbase"}, .sharedServer = inNewNamespace};
+    return {.all = {"hbase"}, .schemaless = {"hbase"}, .start = inNewNamespace};
 }
 
 } // namespace penstock

@@ -1,9 +1,10 @@
 #include "tests/support/process.h"
 
-#include "scheduler/shim/protocol.h"
 #include "tests/support/results.h"
 
+#include <algorithm>
 #include <csignal>
+#include <cstring>
 #include <ostream>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -17,6 +18,13 @@ namespace {
 
 std::string contentsOf(const Descriptor& file) {
     return must(readFile(fmt::format("/proc/self/fd/{}", file.get())));
+}
+
+// This file is a part of the SDK, which has nothing of the scheduler.
+std::vector<char*> pointersTo(std::vector<std::string>& texts) {
+    std::vector<char*> pointers(texts.size() + 1);
+    std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
+    return pointers;
 }
 
 } // namespace
@@ -54,8 +62,8 @@ Process::Process(std::vector<std::string> arguments, const ProcessOptions& optio
             variables.emplace_back(*entry);
         }
     }
-    const auto argv = shim::pointersTo(arguments);
-    const auto envp = shim::pointersTo(variables);
+    const auto argv = pointersTo(arguments);
+    const auto envp = pointersTo(variables);
     m_id = ::fork();
     if (m_id < 0) {
         throw std::system_error(errno, std::generic_category(), "fork");

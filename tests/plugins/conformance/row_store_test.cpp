@@ -1,15 +1,11 @@
-#include "core/data/stored_row.h"
-#include "core/model/text.h"
-#include "tests/plugins/conformance/connector.h"
-#include "tests/plugins/conformance/row_stores.h"
-#include "tests/support/real_memcached.h"
-#include "tests/support/real_sentinel.h"
-#include "tests/support/row_table_calls.h"
+#include "tests/plugins/conformance/row_store_test.h"
 
-#include <csignal>
+#include "core/model/text.h"
+#include "tests/support/process.h"
+
 #include <random>
 #include <ranges>
-#include <thread>
+#include <set>
 
 namespace penstock {
 namespace {
@@ -17,11 +13,6 @@ namespace {
 using namespace std::chrono_literals;
 using namespace std::string_literals;
 using testing::ElementsAre;
-
-/// A row whose one column is `v`.
-std::string row(const std::string& text) {
-    return rowOf(Cells{{"v", text}});
-}
 
 Rows contentsOf(RowTable& table, const std::vector<std::string>& keysEverUsed) {
     Rows rows;
@@ -47,58 +38,6 @@ RowTable::State stateOf(RowTable& table) {
         await<RowTable::State>([&](auto deadline, const auto& done) { table.state(deadline, done); }));
 }
 
-/// Its parameter is a connection's type, or `shards` or `sentinel` for those ways to run Redis.
-class RowStoreTest : public testing::TestWithParam<std::string> {
-protected:
-    std::unique_ptr<Connection> connect() const {
-        return must(PluginCatalog::withInstalled({}).openConnection(
-            {.name = "c",
-             .settings = settingFromJson(must(parseJson(m_connection))),
-             .stateFolder = m_folder.path() / ".penstock"}));
-    }
-
-    std::unique_ptr<RowTable> open(const std::string& name, const std::string& family = "dim",
-                                   std::optional<Duration> ttl = {}) {
-        return must(connect()->rowStore()->open({name, "c", name, family, {"id"}, ttl}));
-    }
-
-    std::unique_ptr<RowTable> openNotes(const std::string& name, std::string_view kind,
-                                        std::optional<Duration> ttl = {}) {
-        return must(connect()->rowStore()->openNotes({name, "c", name, "dim", {"id"}, {}}, kind, ttl));
-    }
-
-    std::string startServers() {
-        if (const auto sharedServer = rowStoresUnderTest().sharedServer) {
-            return sharedServer();
-        }
-        if (GetParam() == "mysql" || GetParam() == "postgres") {
-            // A SQL table has its columns before it has rows.
-            m_database.emplace(GetParam())
-                .sql(GetParam() == "mysql"
-                         ? "CREATE TABLE t (id VARCHAR(99) PRIMARY KEY, v LONGTEXT) COLLATE utf8mb4_nopad_bin"
-                         : "CREATE TABLE t (id text PRIMARY KEY, v text)");
-            return m_database->connection();
-        }
-        if (GetParam() == "shards") {
-            return fmt::format(R"({{"type": "redis", "servers": ["{}", "{}"]}})",
-                               m_redis.emplace().port().address(), m_secondRedis.emplace().port().address());
-        }
-        return GetParam() == "redis"      ? m_redis.emplace().connection()
-               : GetParam() == "sentinel" ? m_sentinel.emplace(m_folder.path() / "sentinel").connection()
-               : GetParam() == "memcached"
-                   ? m_memcached.emplace(std::vector<std::string>{"-I", "4m"}).connection()
-                   : R"({"type": "embedded"})";
-    }
-
-    TempFolder m_folder;
-    std::optional<RealRedis> m_redis;
-    std::optional<RealRedis> m_secondRedis;
-    std::optional<RealSentinel> m_sentinel;
-    std::optional<RealMemcached> m_memcached;
-    std::optional<RealDatabase> m_database;
-    std::string m_connection = startServers();
-};
-
 TEST_P(RowStoreTest, KeepsAnyKeyAndValue) {
     Rows rows{{"", "{}"},
               {"a b\r\n%s*", row("1")},
@@ -107,7 +46,7 @@ TEST_P(RowStoreTest, KeepsAnyKeyAndValue) {
               {"A", row("4")},
               {"a", row("5")},
               {"上海", row(std::string(3 << 20, 'x'))}};
-    if (GetParam() != "postgres") {
+    if (m_store.holdsNulBytes) {
         rows.insert({{"nul\0x"s, row("2")}, {"nul\0y"s, row("\0"s)}});
     }
     const auto table = open("t");
@@ -124,7 +63,9 @@ TEST_P(RowStoreTest, AgreesWithAMapOverRandomWrites) {
     std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): replayable
     const auto table = open("t");
     Rows model;
-    for (int step = 0; step < (m_database ? 12 : 40); ++step) {
+    // SQL stores are slower.
+    const int steps = std::ranges::contains(rowStoresUnderTest().schemaless, GetParam()) ? 40 : 12;
+    for (int step = 0; step < steps; ++step) {
         Rows rows;
         for (auto count = random() % 3000; count > 0; --count) {
             rows[std::to_string(random() % 30'000)] = row(std::to_string(step));
@@ -277,9 +218,9 @@ TEST_P(RowStoreTest, ShowsInItsStateThatARowWentOrSaysThatItCannot) {
     EXPECT_TRUE(before.empty() || signs() != before);
 }
 
-INSTANTIATE_TEST_SUITE_P(Connectors, RowStoreTest, testing::ValuesIn(rowStoresUnderTest().all), typeName);
+INSTANTIATE_TEST_SUITE_P(Connectors, RowStoreTest, testing::ValuesIn(rowStoresUnderTest().all),
+                         RowStoreTest::nameOf);
 
-/// For stores whose tables need no definition, and have families and TTLs.
 using SchemalessRowStoreTest = RowStoreTest;
 
 TEST_P(SchemalessRowStoreTest, KeepsTablesAndFamiliesApart) {
@@ -311,30 +252,8 @@ TEST_P(SchemalessRowStoreTest, FindsAndRenewsOnlyRowsThatExist) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Connectors, SchemalessRowStoreTest,
-                         testing::ValuesIn(rowStoresUnderTest().schemaless), typeName);
-
-using VolatileRowStoreTest = RowStoreTest;
-
-TEST_P(VolatileRowStoreTest, DoubtsWritesMadeBeforeARestart) {
-    const auto table = open("t");
-    must(send(*table, {{"1", row("x")}}));
-    const auto restart = [](auto& server) {
-        server.stop();
-        server.start();
-    };
-    m_redis ? restart(*m_redis) : restart(m_memcached.value());
-    EXPECT_EQ(errorOf(barrier(*table)).kind, Error::Kind::Unreachable);
-}
-
-TEST_P(VolatileRowStoreTest, FailsACallAtItsDeadline) {
-    const auto table = open("t");
-    (m_redis ? m_redis->process() : m_memcached.value().process()).signal(SIGSTOP);
-    EXPECT_EQ(errorOf(getRows(*table, {"1"}, deadlineIn(50ms))).kind, Error::Kind::Unreachable);
-}
-
-INSTANTIATE_TEST_SUITE_P(Connectors, VolatileRowStoreTest, testing::ValuesIn(rowStoresUnderTest().inMemory),
-                         typeName);
-GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(VolatileRowStoreTest);
+                         testing::ValuesIn(rowStoresUnderTest().schemaless), RowStoreTest::nameOf);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(SchemalessRowStoreTest);
 
 } // namespace
 } // namespace penstock
