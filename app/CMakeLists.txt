@@ -17,6 +17,8 @@ add_executable(penstock
   commands/data/advise.cpp commands/data/table_size.cpp
   commands/data/get.cpp commands/data/query.cpp commands/data/transfer.cpp
   commands/project/backup.cpp commands/project/init.cpp commands/project/tokens.cpp commands/project/validate.cpp
+  commands/project/schemas.cpp command_line/completion.cpp command_line/manual_page.cpp
+  commands/project/doctor/doctor.cpp commands/project/doctor/permissions.cpp commands/project/doctor/surroundings.cpp
   commands/quality/check.cpp commands/quality/history.cpp commands/quality/profile.cpp
   commands/reports/audit.cpp commands/reports/find_run.cpp commands/reports/logs.cpp commands/reports/slots.cpp
   commands/reports/status.cpp

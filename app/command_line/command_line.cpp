@@ -1,6 +1,8 @@
 #include "app/command_line/command_line.h"
 
+#include "app/command_line/outline.h"
 #include "app/command_line/syntax.h"
+#include "app/output/console.h"
 #include "core/model/text.h"
 
 #include <CLI/CLI.hpp>
@@ -93,6 +95,45 @@ Argument Syntax::onFlag(const char* name, const std::function<void()>& take, con
 
 namespace {
 
+bool isListed(const CLI::App* command) {
+    return !command->get_group().empty();
+}
+
+Outline::Entry entryOf(const CLI::Option& option) {
+    const std::string type = option.get_type_name();
+    Outline::Entry entry{.position = option.get_positional() ? option.get_name(true) : "",
+                         .value = option.get_expected_min() == 0 ? ""
+                                  : type.starts_with("INT")      ? "N"
+                                                                 : type,
+                         .help = option.get_description(),
+                         .isRequired = option.get_required()};
+    for (const std::string& name : option.get_snames()) {
+        entry.spellings.push_back("-" + name);
+    }
+    for (const std::string& name : option.get_lnames()) {
+        entry.spellings.push_back("--" + name);
+    }
+    return entry;
+}
+
+Outline outlineOf(const CLI::App& app) {
+    Outline outline{app.get_name(), app.get_description(), app.get_group()};
+    for (const CLI::Option* option : app.get_options()) {
+        if (!option->get_group().empty() && option != app.get_help_ptr()) {
+            outline.arguments.push_back(entryOf(*option));
+        }
+    }
+    for (const CLI::App* inner : app.get_subcommands(isListed)) {
+        // A group of options is a command without a name.
+        if (inner->get_name().empty()) {
+            outline.arguments.append_range(outlineOf(*inner).arguments);
+        } else {
+            outline.commands.push_back(outlineOf(*inner));
+        }
+    }
+    return outline;
+}
+
 class CommandLine {
 public:
     CommandLine() {
@@ -117,6 +158,14 @@ public:
     }
 
     Result<void> run(int argc, char** argv) {
+        // For the build and for shells. What follows --complete is unfinished, so it cannot be parsed.
+        const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+        if (words == std::vector<std::string>{"--manual"}) {
+            return printResult(manualPage(outlineOf(m_app), PENSTOCK_VERSION));
+        }
+        if (!words.empty() && words.front() == "--complete") {
+            return printResult(completions(outlineOf(m_app), std::span(words).subspan(1)));
+        }
         try {
             m_app.parse(argc, argv);
         } catch (const CLI::Success& helpOrVersion) {
@@ -144,8 +193,7 @@ public:
 private:
     std::string hintAtCommand() const {
         std::vector<std::string> names;
-        for (const CLI::App* command :
-             m_app.get_subcommands([](const CLI::App* app) { return !app->get_group().empty(); })) {
+        for (const CLI::App* command : m_app.get_subcommands(isListed)) {
             names.push_back(command->get_name());
         }
         const auto unknown = m_app.remaining();

@@ -56,6 +56,11 @@ void addProjectCommands(const Syntax& program) {
     program.command("validate", "Report every mistake in the project's files", validateCommand)
         .local()
         .withJson();
+    program.command("doctor", "Check connections, channels, permissions and disk space", doctorCommand)
+        .local()
+        .withJson();
+    program.command("schemas", "Write the JSON Schemas that editors check the files against", schemasCommand)
+        .local();
     addProcesses(program);
     program
         .command("backup", "Copy the state and the embedded store, also while they are in use", backupCommand)

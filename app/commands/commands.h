@@ -95,8 +95,8 @@ struct Options {
 using CommandFunction = Result<void>(const Options&);
 
 // project/
-CommandFunction initCommand, validateCommand, backupCommand, addTokenCommand, listTokensCommand,
-    revokeTokenCommand;
+CommandFunction initCommand, validateCommand, doctorCommand, schemasCommand, backupCommand, addTokenCommand,
+    listTokensCommand, revokeTokenCommand;
 // data/
 CommandFunction queryCommand, getCommand, adviseCommand, transferCommand, vouchCommand;
 // counters/

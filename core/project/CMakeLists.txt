@@ -6,4 +6,4 @@ penstock_library(project STATIC
     reading/problems.cpp reading/rule_formats.cpp reading/schema.cpp reading/settings_reader.cpp reading/yaml.cpp
   PUBLIC penstock_model penstock_io penstock_data penstock_schedule
   PRIVATE penstock_resources Boost::json PkgConfig::re2 Qt6::Core yaml-cpp)
-target_sources(penstock_project PRIVATE clusters.cpp counters.cpp)
+target_sources(penstock_project PRIVATE clusters.cpp editor_schemas.cpp counters.cpp)

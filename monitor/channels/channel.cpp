@@ -22,6 +22,11 @@ Result<void> deliver(Delivery& delivery) {
     return byType.at(delivery.settings["type"].text)(delivery);
 }
 
+Result<void> reach(const Setting& channel) {
+    return channel["smtp"] ? reachMailServer(channel)
+                           : reachUrl(channel["url"].textOr(pagerDutyUrl), channel);
+}
+
 Result<void> postToRobot(Delivery& delivery, const std::string& url, const Json& body,
                          std::string_view codeKey, std::initializer_list<std::int64_t> busyCodes) {
     const Setting answer =

@@ -22,6 +22,11 @@ struct Delivery {
 /// By the `type` in its settings. The error may repeat a secret.
 Result<void> deliver(Delivery& delivery);
 
+/// As `deliver`, up to where a message would begin.
+Result<void> reach(const Setting& channel);
+
+constexpr std::string_view pagerDutyUrl = "https://events.pagerduty.com/v2/enqueue";
+
 // One for each type, each in its own file.
 using Send = Result<void>(Delivery&);
 Send sendWebhook, sendSlack, sendDingTalk, sendFeishu, sendWeCom, sendPagerDuty, sendEmail;

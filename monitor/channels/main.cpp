@@ -1,5 +1,5 @@
 // penstock-courier: makes one delivery. It runs in the project's folder, reads its order from standard input,
-// and writes a receipt to standard output.
+// and writes a receipt to standard output. With --trial it only connects.
 
 #include "core/model/alert_json.h"
 #include "core/model/secret_mask.h"
@@ -7,6 +7,7 @@
 #include "monitor/channels/channel.h"
 
 #include <csignal>
+#include <functional>
 #include <unistd.h>
 
 namespace penstock {
@@ -37,7 +38,7 @@ Result<void> readSecrets(Setting& channel, std::vector<std::string>& secrets) {
     return {};
 }
 
-bool carryOut(const Json& order) {
+bool carryOut(bool isTrial, const Json& order) {
     Delivery delivery{stringAt(order, "name"),
                       settingFromJson(order.at("channel")),
                       notificationFromJson(order.at("notification")),
@@ -46,7 +47,7 @@ bool carryOut(const Json& order) {
                       currentInstant()};
     std::vector<std::string> secrets;
     auto result = readSecrets(delivery.settings, secrets);
-    result = result ? deliver(delivery) : result;
+    result = !result ? result : isTrial ? reach(delivery.settings) : deliver(delivery);
     const std::string error =
         result ? "" : shortened(printable(SecretMask(secrets).apply(result.error().message)), 500);
     const JsonObject receipt{
@@ -57,8 +58,11 @@ bool carryOut(const Json& order) {
 } // namespace
 } // namespace penstock
 
-int main() {
+int main(int argc, char** argv) {
     using namespace penstock;
     std::ignore = std::signal(SIGPIPE, SIG_IGN);
-    return readJson(readFile("/dev/stdin").value_or(""), carryOut).value_or(false) ? 0 : 1;
+    const bool isTrial = argc == 2 && std::string_view(argv[1]) == "--trial";
+    return readJson(readFile("/dev/stdin").value_or(""), std::bind_front(carryOut, isTrial)).value_or(false)
+               ? 0
+               : 1;
 }

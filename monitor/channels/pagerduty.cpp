@@ -18,7 +18,7 @@ JsonObject triggerFor(const Delivery& incident) {
 
 // A rate limit is waited out here for a while, since the next try would repeat the events before this one.
 Result<void> post(Delivery& delivery, const JsonObject& event) {
-    const std::string url = delivery.settings["url"].textOr("https://events.pagerduty.com/v2/enqueue");
+    const std::string url = delivery.settings["url"].textOr(pagerDutyUrl);
     while (true) {
         delivery.wait = {};
         const auto sent = request(delivery, url, toText(event));

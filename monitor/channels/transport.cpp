@@ -59,11 +59,28 @@ public:
         return code == CURLE_OK ? Result<void>()
                                 : fail("{}", m_error[0] != 0 ? m_error.data() : curl_easy_strerror(code));
     }
+    Result<void> connectOnly() {
+        set(CURLOPT_CONNECT_ONLY, 1L);
+        return perform();
+    }
 
 private:
     std::array<char, CURL_ERROR_SIZE> m_error{};
     std::vector<curl_slist*> m_lists;
     std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> m_handle{curl_easy_init(), curl_easy_cleanup};
+};
+
+class MailTransfer : public Transfer {
+public:
+    explicit MailTransfer(const Setting& channel) : Transfer(channel["smtp"].text, "smtp,smtps", channel) {
+        if (channel["starttls"].boolean().value_or(!isLoopback(channel["smtp"].text) || channel["ca_file"])) {
+            set(CURLOPT_USE_SSL, static_cast<long>(CURLUSESSL_ALL));
+        }
+        if (channel["user"]) {
+            set(CURLOPT_USERNAME, channel["user"].text.c_str());
+            set(CURLOPT_PASSWORD, channel["password"].text.c_str());
+        }
+    }
 };
 
 std::size_t keepStart(char* bytes, std::size_t /*one*/, std::size_t count, void* body) {
@@ -103,15 +120,7 @@ Result<std::string> request(Delivery& delivery, const std::string& url,
 }
 
 Result<void> sendMail(const Setting& channel, const Mail& mail) {
-    const std::string& url = channel["smtp"].text;
-    Transfer transfer(url, "smtp,smtps", channel);
-    if (channel["starttls"].boolean().value_or(!isLoopback(url) || channel["ca_file"])) {
-        transfer.set(CURLOPT_USE_SSL, static_cast<long>(CURLUSESSL_ALL));
-    }
-    if (channel["user"]) {
-        transfer.set(CURLOPT_USERNAME, channel["user"].text.c_str());
-        transfer.set(CURLOPT_PASSWORD, channel["password"].text.c_str());
-    }
+    MailTransfer transfer(channel);
     transfer.set(CURLOPT_MAIL_FROM, mail.from.c_str());
     transfer.setList(CURLOPT_MAIL_RCPT, mail.to);
     // Or else one closed mailbox would keep every alert from all the others.
@@ -132,6 +141,14 @@ Result<void> sendMail(const Setting& channel, const Mail& mail) {
     transfer.setList(CURLOPT_HTTPHEADER, headers);
     transfer.set(CURLOPT_MIMEPOST, parts.get());
     return transfer.perform();
+}
+
+Result<void> reachUrl(const std::string& url, const Setting& channel) {
+    return Transfer(url, "http,https", channel).connectOnly();
+}
+
+Result<void> reachMailServer(const Setting& channel) {
+    return MailTransfer(channel).connectOnly();
 }
 
 } // namespace penstock

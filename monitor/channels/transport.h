@@ -22,4 +22,8 @@ struct Mail {
 /// By the channel's `smtp`, `starttls`, `user` and `password`.
 Result<void> sendMail(const Setting& channel, const Mail& mail);
 
+// These connect as the above do, with TLS and the mail server's login, and then hang up.
+Result<void> reachUrl(const std::string& url, const Setting& channel);
+Result<void> reachMailServer(const Setting& channel);
+
 } // namespace penstock

@@ -3,6 +3,7 @@
 #include "core/io/fingerprint.h"
 #include "core/model/alert_json.h"
 #include "core/model/log.h"
+#include "monitor/delivery/courier_order.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -183,27 +184,17 @@ Result<void> Outbox::record(const std::string& channel, std::span<Message> messa
 
 Errands::Order Outbox::orderFor(const Setting& channel, const Notification& notification,
                                 const std::string& ticket) const {
-    const ProjectSettings& project = m_project.settings();
-    return {{{m_courier}, environmentWithout({})},
-            toText(JsonObject{{"ticket", ticket},
-                              {"name", channel.key},
-                              {"channel", toJson(channel)},
-                              {"project", project.layout().folder.filename().native()},
-                              {"timezone", project.zone().name()},
-                              {"notification", toJson(notification)}}),
-            2min};
+    return courierOrder(channel, m_project.settings(), m_courier, notification, ticket);
 }
 
 Instant Outbox::beat(Instant now) {
-    const Setting& heartbeat = m_project.settings().file()["alerts"]["heartbeat"];
+    const Setting heartbeat = heartbeatChannel(m_project.settings());
     const Duration every = heartbeat["every"].duration().value_or(1min);
     if (heartbeat && std::chrono::abs(now - m_lastBeat) >= every) {
         m_lastBeat = now;
-        Setting channel = heartbeat;
-        channel.set("type", Setting::scalar("heartbeat"));
         if (const auto started = m_errands.isRunning(heartbeatErrand)
                                      ? Result<void>()
-                                     : m_errands.start(heartbeatErrand, orderFor(channel, {}, {}), now);
+                                     : m_errands.start(heartbeatErrand, orderFor(heartbeat, {}, {}), now);
             !started) {
             log::warning("heartbeat: {}", started.error().message);
         }

@@ -1,7 +1,7 @@
 #include "monitor/probes/prober.h"
 
 #include "core/model/secret_mask.h"
-#include "monitor/probes/findings.h"
+#include "monitor/probes/look.h"
 
 namespace penstock {
 namespace {
@@ -55,11 +55,8 @@ Result<void> Prober::start(const ProbeSpec& spec, Instant now) {
         order.command = {run.isList() ? run.texts() : std::vector<std::string>{"/bin/sh", "-c", run.text},
                          environmentWithout(m_project.secrets())};
     } else {
-        order.command = {{m_program, "probe"}, environmentWithout({})};
-        const std::string memory = TRY(m_state.probes().record(spec.name)).memory;
-        order.input = toText(JsonObject{{"probe", toJson(spec.settings)},
-                                        {"memory", memory},
-                                        {"project", m_project.settings().stored()}});
+        order =
+            lookOrder(spec, m_project.settings(), m_program, TRY(m_state.probes().record(spec.name)).memory);
     }
     return m_errands.start(errandOf(spec), order, now);
 }
@@ -73,11 +70,8 @@ Result<void> Prober::take(const ProbeSpec& spec, const Errands::Ending& ending, 
         findings.figures = figuresIn(output);
         findings.figures.emplace("latency_seconds", std::chrono::duration<double>(ending.took).count());
         findings.problem += ending.failure.empty() ? "" : "\n" + lastLines(output, 10, 1000);
-    } else if (ending.failure.empty()) {
-        // Libraries may have printed lines before it.
-        const auto lines = split(trimmed(ending.output), '\n');
-        findings =
-            Findings::fromText(lines.back()).value_or(Findings{"it gave no answer", {}, record.memory});
+    } else {
+        findings = findingsOf(ending, record.memory);
     }
     const std::string problem =
         findings.problem.empty() ? spec.breachIn(findings.figures) : mask.apply(trimmed(findings.problem));

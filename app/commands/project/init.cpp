@@ -1,4 +1,5 @@
 #include "app/commands/commands.h"
+#include "app/commands/project/schemas.h"
 #include "app/output/console.h"
 #include "resources/resources.h"
 
@@ -30,6 +31,10 @@ Result<void> initCommand(const Options& options) {
         return unknownExample(options.example);
     }
     files["penstock.yaml"].insert(0, fmt::format("timezone: {}\n\n", hostTimeZone()));
+    for (auto& [name, text] : files) {
+        text.insert(0, schemaComment(name));
+    }
+    files.merge(schemaFiles({}));
     if (!pathExists(layout.folder / ".gitignore")) {
         files[".gitignore"] = "/.penstock/\n/warehouse/\n";
     }

@@ -92,6 +92,10 @@ std::string PipelineReader::checkKind(const Setting& entry, Problems& problems) 
     std::vector<std::string> given = kindsIn(entry);
     const auto unknown = std::erase_if(
         given, [&](const auto& key) { return m_taskSchema["properties"].find(key) == nullptr; });
+    if (unknown > 0 && given.empty() && !m_extensions.unreadable.empty()) {
+        problems.add(entry.line, fmt::format("{}: its kind may be that of a plugin that cannot be used: {}",
+                                             placeOf(entry), join(m_extensions.unreadable, "; ")));
+    }
     if (given.size() == 1) {
         return given.front() == "sql_file" ? "sql" : given.front();
     }
