@@ -21,6 +21,9 @@ add_link_options(LINKER:--as-needed)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
+# All that is installed.
+add_custom_target(product)
+
 add_subdirectory(resources)
 add_subdirectory(core)
 add_subdirectory(plugins)
@@ -29,7 +32,8 @@ add_subdirectory(quality)
 add_subdirectory(monitor)
 add_subdirectory(app)
 add_subdirectory(gui)
-add_custom_target(product DEPENDS penstock penstock-gui)
+add_subdirectory(sdk)
+add_subdirectory(packaging)
 
 if(PENSTOCK_TESTS)
   enable_testing()

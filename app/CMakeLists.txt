@@ -34,6 +34,7 @@ target_link_libraries(penstock PRIVATE
 set_source_files_properties(command_line/command_line.cpp PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(command_line/command_line.cpp api/status_routes.cpp PROPERTIES
   COMPILE_DEFINITIONS PENSTOCK_VERSION="${PROJECT_VERSION}")
+penstock_install(penstock bin)
 add_dependencies(penstock penstock-courier penstock-shim embedded_plugin redis_plugin transfer_plugin warehouse_plugin)
 add_dependencies(penstock hbase_plugin)
 add_dependencies(penstock hdfs_plugin hive_plugin mysql_plugin postgres_plugin)

@@ -23,6 +23,25 @@ pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(thrift REQUIRED IMPORTED_TARGET thrift)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
+# penstock_bundle(LIBRARY): puts a library that the system lacks beside our own, in the build folder and when installed.
+function(penstock_bundle library)
+  cmake_path(GET library FILENAME name)
+  set(copy ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${name})
+  file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  file(COPY_FILE ${library} ${copy} ONLY_IF_DIFFERENT)
+  install(FILES ${copy} DESTINATION lib/penstock COMPONENT runtime)
+endfunction()
+
+# A compiler that is not the system's comes with newer runtime libraries than the system has.
+foreach(name libstdc++.so.6 libgcc_s.so.1)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${name}
+    OUTPUT_VARIABLE library OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  file(REAL_PATH ${library} real)
+  if(IS_ABSOLUTE ${library} AND NOT real MATCHES "^(/usr)?/lib(64)?/")
+    penstock_bundle(${library})
+  endif()
+endforeach()
+
 # An installed DuckDB wins; otherwise the release that ./dev unpacked is copied beside our own libraries.
 find_package(DuckDB 2.0 QUIET)
 if(NOT DuckDB_FOUND)
@@ -30,7 +49,8 @@ if(NOT DuckDB_FOUND)
   if(NOT EXISTS ${duckdb_dir}/libduckdb.so)
     message(FATAL_ERROR "DuckDB 2.0 was not found. Install it, or run ./dev build, which fetches it.")
   endif()
-  file(COPY ${duckdb_dir}/libduckdb.so DESTINATION ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  penstock_bundle(${duckdb_dir}/libduckdb.so)
+  install(FILES ${duckdb_dir}/LICENSE DESTINATION share/doc/penstock/licenses/duckdb COMPONENT runtime)
   add_library(duckdb SHARED IMPORTED)
   set_target_properties(duckdb PROPERTIES
     IMPORTED_LOCATION ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libduckdb.so
@@ -41,13 +61,15 @@ endif()
 find_package(Parquet 27 QUIET)
 if(NOT Parquet_FOUND)
   set(arrow_dir ${PROJECT_SOURCE_DIR}/.deps/arrow)
+  install(FILES ${arrow_dir}/LICENSE.txt ${arrow_dir}/NOTICE.txt
+    DESTINATION share/doc/penstock/licenses/arrow COMPONENT runtime)
   foreach(name Arrow Parquet)
     string(TOLOWER ${name} lower)
     set(library lib${lower}.so.2700)
     if(NOT EXISTS ${arrow_dir}/${library})
       message(FATAL_ERROR "Apache Arrow 27 was not found. Install it, or run ./dev build, which fetches it.")
     endif()
-    file(COPY ${arrow_dir}/${library} DESTINATION ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+    penstock_bundle(${arrow_dir}/${library})
     add_library(${name}::${lower}_shared SHARED IMPORTED)
     set_target_properties(${name}::${lower}_shared PROPERTIES
       IMPORTED_LOCATION ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${library}

@@ -12,42 +12,47 @@ build_packages=(
 test_packages=(
     curl libgmock-dev libgtest-dev librapidcheck-dev mariadb-server memcached openssl postgresql procps
     python3-aiosmtpd redis-server
+    bash-completion man-db python3-jsonschema python3-ruamel.yaml
 )
+packaging_packages=(debhelper help2man)
 lint_packages=(git clang-format-22 clang-tidy-22 shellcheck)
 
 duckdb_version=2.0.1
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
 
 need_packages() {
     if ! command -v apt-get >/dev/null; then
         echo "This is not Debian, so nothing is installed for you. You need your system's version of: $*" >&2
         return
     fi
-    local package missing=() as_root=()
+    local package missing=()
     for package in "$@"; do
         if [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
             missing+=("$package")
         fi
     done
     ((${#missing[@]} > 0)) || return 0
-    ((EUID == 0)) || as_root=(sudo)
     echo "Installing: ${missing[*]}" >&2
-    "${as_root[@]}" apt-get update -qq >&2
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    as_root apt-get update -qq >&2
+    as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# unpack_from_npm PACKAGE SHA256 MEMBER: puts one file of a pinned package into .deps/duckdb.
+# unpack_from_npm PACKAGE SHA256 MEMBER...: puts those files of a pinned package into .deps/duckdb.
 unpack_from_npm() {
-    local target=.deps/duckdb/${3##*/} archive
-    [[ ! -f $target || ! -f $target.$2 ]] || return 0
+    local last=${*: -1} archive
+    local mark=.deps/duckdb/${last##*/}.$2
+    [[ ! -f $mark ]] || return 0
     command -v npm >/dev/null || need_packages npm ca-certificates
     echo "Fetching $1" >&2
     mkdir -p .deps/duckdb
     archive=.deps/$(cd .deps && npm pack --silent "$1")
     sha256sum --check --quiet <<<"$2  $archive"
-    tar -xzOf "$archive" "$3" >"$target.part"
-    mv "$target.part" "$target"
-    touch "$target.$2"
+    tar -xzf "$archive" -C .deps/duckdb --no-same-owner --transform 's|.*/||' "${@:3}"
+    touch "$mark"
     rm "$archive"
 }
 
@@ -55,7 +60,7 @@ unpack_from_npm() {
 # the same wheel is taken whatever Python the machine has.
 need_arrow() {
     local sum=074845e705ba9f56a4ddbdd602a4e94ec55bce4c2c1055ac59112dfd43e76927 draft=.deps/arrow.part
-    [[ ! -f .deps/arrow/$sum ]] || return 0
+    [[ ! -f .deps/arrow/$sum || ! -f .deps/arrow/NOTICE.txt ]] || return 0
     python3 -m pip --version >/dev/null 2>&1 || need_packages python3-pip
     echo "Fetching pyarrow 27.0.0" >&2
     rm -rf "$draft" .deps/arrow
@@ -65,7 +70,7 @@ need_arrow() {
     sha256sum --check --quiet <<<"$sum  $draft/wheel.zip"
     python3 -m zipfile --extract "$draft/wheel.zip" "$draft"
     mkdir .deps/arrow
-    mv "$draft"/pyarrow/{include,libarrow.so.*,libparquet.so.*} .deps/arrow
+    mv "$draft"/pyarrow/{include,libarrow.so.*,libparquet.so.*} "$draft"/*.dist-info/licenses/* .deps/arrow
     touch ".deps/arrow/$sum"
     rm -r "$draft"
 }
@@ -79,7 +84,7 @@ need_build_tools() {
     need_packages "${build_packages[@]}"
     need_arrow
     unpack_from_npm "@duckdb/node-bindings-linux-x64@$duckdb_version-r.2" \
-        54e7d80e9a4ff43c1b630bba24b9c5a60720797bc1d7ea3d4aa1644ba090cd54 package/libduckdb.so
+        54e7d80e9a4ff43c1b630bba24b9c5a60720797bc1d7ea3d4aa1644ba090cd54 package/{libduckdb.so,LICENSE}
     # The last package to hold the header. The C API that it declares is stable, and so is that of later libraries.
     unpack_from_npm duckdb@1.4.4 \
         5bb967dcbcd517670ba5f169f238fb9d6787e53752c60ebe24386169d76941ed package/src/duckdb/src/include/duckdb.h

@@ -16,3 +16,5 @@ add_executable(penstock-shim
 target_include_directories(penstock-shim PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(penstock-shim PRIVATE -fno-sanitize=all)
 target_link_options(penstock-shim PRIVATE -static -fno-sanitize=all LINKER:--gc-sections)
+penstock_install(penstock-shim bin)
+set_target_properties(penstock-shim PROPERTIES INSTALL_RPATH "")

@@ -7,3 +7,4 @@ penstock_library(channels STATIC
 # A program of its own, so that no command pays for loading libcurl, and no slow receiver holds up the daemon.
 add_executable(penstock-courier main.cpp)
 target_link_libraries(penstock-courier PRIVATE penstock_channels)
+penstock_install(penstock-courier bin)

@@ -4,3 +4,4 @@ add_library(penstock_hive_files MODULE hive_files.cpp int96_times.cpp orc_encodi
 target_link_libraries(penstock_hive_files
   PRIVATE penstock_io penstock_model Arrow::arrow_shared Parquet::parquet_shared PkgConfig::codecs ZLIB::ZLIB)
 target_link_options(penstock_hive_files PRIVATE LINKER:--no-undefined)
+penstock_install(penstock_hive_files lib/penstock)
