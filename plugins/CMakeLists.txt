@@ -1,4 +1,5 @@
 add_subdirectory(api)
+add_subdirectory(counters)
 add_subdirectory(serving)
 add_subdirectory(transfer)
 add_subdirectory(connectors/database)

@@ -1,6 +1,7 @@
 #include "plugins/serving/serving_service.h"
 
 #include "core/model/text.h"
+#include "core/net/form_query.h"
 #include "plugins/serving/requests/request.h"
 
 #include <ranges>
@@ -56,16 +57,6 @@ std::optional<std::string> keyIn(std::string_view target) {
         rest.remove_prefix(std::min(rest.find('/', rest.find_first_not_of('/')), rest.size()));
     }
     return rest.empty() ? std::nullopt : std::optional(percentDecoded(rest.substr(1)));
-}
-
-// In a query, as forms and most HTTP libraries write one, `+` is a space.
-void readQueryAsForm(HttpRequest& request) {
-    if (const auto mark = request.rawTarget.find('?');
-        request.rawTarget.find('+', mark) != std::string::npos) {
-        HttpRequest form;
-        form.setTarget(replaceAll(request.rawTarget.substr(mark), "+", "%20"));
-        request.query = std::move(form.query);
-    }
 }
 
 bool isUtf8(const std::string& text) {

@@ -1,13 +1,13 @@
 #include "plugins/connectors/warehouse/sources/source_files.h"
 
 #include "core/io/fingerprint.h"
+#include "core/io/path_pattern.h"
 #include "core/model/log.h"
 #include "core/model/text.h"
 #include "plugins/api/file_store.h"
 #include "plugins/connectors/warehouse/sources/values/type_inference.h"
 
 #include <algorithm>
-#include <glob.h>
 #include <set>
 
 namespace penstock {
@@ -15,94 +15,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string escapeGlob(std::string_view text) {
-    std::string escaped;
-    for (const char c : text) {
-        escaped.append(c == '*' || c == '?' || c == '[' || c == '\\' ? "\\" : "").push_back(c);
-    }
-    return escaped;
-}
-
-std::vector<Path> partsOf(const Path& path) {
-    std::vector<Path> parts(path.begin(), path.end());
-    std::erase(parts, Path());
-    return parts;
-}
-
-Failure linkLoop(std::string_view name) {
-    return fail("{} is a link to a folder that holds it", name);
-}
-
 Result<void> requireNoTableLog(const Path& folder, std::string_view name) {
     if (std::ranges::any_of(tableLogNames, [&](std::string_view log) { return pathExists(folder / log); })) {
         return hasTableLog(name);
     }
     return {};
-}
-
-Result<std::vector<Path>> globMatches(const Path& pattern, std::string_view shown) {
-    glob_t found{};
-    const std::unique_ptr<glob_t, decltype(&::globfree)> owner(&found, ::globfree);
-    // A folder that cannot be listed would otherwise drop out of the table in silence.
-    const auto isFatal = [](const char*, int error) { return error == ENOENT || error == ENOTDIR ? 0 : 1; };
-    const int status = ::glob(pattern.c_str(), GLOB_NOSORT, isFatal, &found); // NOLINT(concurrency-mt-unsafe)
-    if (status != 0 && status != GLOB_NOMATCH) {
-        return fileFailure("list the folders of", shown);
-    }
-    return std::vector<Path>(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-}
-
-Path joined(std::span<const Path> parts) {
-    Path path;
-    for (const Path& part : parts) {
-        path /= part;
-    }
-    return path;
-}
-
-// What `FileFinder` checks of the folders that it walks, for those that `**` does.
-Result<void> requirePlainFolder(const Path& folder) {
-    std::error_code ignored;
-    const Path self = joined(partsOf(folder));
-    for (Path above = self.parent_path(); fs::is_symlink(self, ignored) && above.has_relative_path();
-         above = above.parent_path()) {
-        if (fs::equivalent(self, above, ignored)) {
-            return linkLoop(printable(self.native()));
-        }
-    }
-    return requireNoTableLog(self, printable(self.native()));
-}
-
-// Gathers each match, as its parts, with no hidden name that the pattern does not spell out. glob(3) has no
-// `**`, so that is tried as no folder, then `*`, then `*/*`, for as long as there are folders so deep.
-Result<void> expand(std::vector<Path> wanted, std::string_view shown, std::set<std::vector<Path>>& matches) {
-    const auto visibleMatches = [&](std::span<const Path> parts,
-                                    std::string_view tail) -> Result<std::vector<Path>> {
-        std::vector<Path> found = TRY(globMatches(joined(parts).concat(tail), shown));
-        std::erase_if(found, [&](const Path& match) {
-            return !std::ranges::equal(partsOf(match), parts, [](const Path& name, const Path& pattern) {
-                return !isHiddenName(name) || isHiddenName(pattern);
-            });
-        });
-        return found;
-    };
-    std::size_t place = std::ranges::find(wanted, "**") - wanted.begin();
-    if (place == wanted.size()) {
-        std::ranges::transform(TRY(visibleMatches(wanted, "")), std::inserter(matches, matches.end()),
-                               partsOf);
-        return {};
-    }
-    wanted.erase(wanted.begin() + place);
-    for (;; wanted.insert(wanted.begin() + place++, "*")) {
-        const std::vector<Path> folders = TRY(visibleMatches(std::span(wanted).first(place), "/"));
-        if (std::ranges::none_of(folders, [](const Path& folder) { return isFolder(folder); })) {
-            return {};
-        }
-        for (const Path& folder : folders) {
-            TRY(requirePlainFolder(folder));
-        }
-        TRY(expand(wanted, shown, matches));
-    }
 }
 
 class FileFinder {
@@ -235,33 +152,23 @@ Result<std::vector<SourceFile>> findSourceFiles(const std::string& pattern, cons
                                                 const std::stop_token& stop) {
     std::error_code ignored;
     const Path root = fs::absolute(projectFolder, ignored);
-    const Path fullPattern = Path(escapeGlob(root.native())) / pattern;
-    const std::vector<Path> wanted = partsOf(fullPattern);
+    const std::vector<Path> wanted = patternParts(root, pattern);
     const auto isWild = [](const Path& part) { return hasWildcard(part.native()); };
     const std::size_t firstWild = std::ranges::find_if(wanted, isWild) - wanted.begin();
 
     TRY(checkPattern(pattern));
-    std::set<std::vector<Path>> matches;
-    TRY(expand(wanted, pattern, matches));
+    const auto matches =
+        TRY(expandPattern(wanted, pattern, {isHiddenName, [](const Path& folder) {
+                                                return requireNoTableLog(folder, printable(folder.native()));
+                                            }}));
     FileFinder finder(root, stop);
     for (const std::vector<Path>& parts : matches) {
-        const Path matched = joined(std::span(parts).subspan(std::min(firstWild, parts.size())));
-        if (!pattern.ends_with('/') || isFolder(joined(parts))) {
-            TRY(finder.add(joined(parts), matched.parent_path(), matched.filename()));
+        const Path matched = joinedParts(std::span(parts).subspan(std::min(firstWild, parts.size())));
+        if (!pattern.ends_with('/') || isFolder(joinedParts(parts))) {
+            TRY(finder.add(joinedParts(parts), matched.parent_path(), matched.filename()));
         }
     }
     return finishedFiles(finder.takeFiles(), pattern);
-}
-
-Result<void> checkPattern(const std::string& pattern) {
-    for (const std::string_view part : split(pattern, '/')) {
-        if (part != "**" && replaceAll(part, "\\*", "_").contains("**")) {
-            return invalid(
-                "`**` must stand alone between slashes, as in data/**/*.csv, and in {} it does not",
-                printable(pattern));
-        }
-    }
-    return {};
 }
 
 Failure hasTableLog(std::string_view folder) {

@@ -40,7 +40,6 @@ Result<std::vector<SourceFile>> findSourceFiles(const std::string& pattern, cons
                                                 const std::stop_token& stop);
 
 // The parts of that which hold wherever the files are.
-Result<void> checkPattern(const std::string& pattern);
 Result<std::vector<SourceFile>> finishedFiles(std::vector<SourceFile> files, const std::string& pattern);
 constexpr std::array<std::string_view, 2> tableLogNames{"_delta_log", ".hoodie"};
 Failure hasTableLog(std::string_view folder);

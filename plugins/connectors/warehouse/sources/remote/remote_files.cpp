@@ -1,5 +1,6 @@
 #include "plugins/connectors/warehouse/sources/remote/remote_files.h"
 
+#include "core/io/path_pattern.h"
 #include "plugins/api/file_store.h"
 
 #include <ranges>

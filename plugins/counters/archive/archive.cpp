@@ -1,0 +1,105 @@
+#include "plugins/counters/archive/archive.h"
+
+#include "core/io/file_lock.h"
+#include "plugins/counters/archive/spool.h"
+
+#include <fcntl.h>
+
+namespace penstock::counters {
+
+Result<SqlEngine*> Archive::engine() {
+    if (!m_warehouse) {
+        m_warehouse = TRY(m_setup.connect("warehouse"));
+    }
+    return m_warehouse->sqlEngine();
+}
+
+// From the names of the folders, so that the warehouse is opened only when there is work for it.
+Result<std::vector<Date>> Archive::days() const {
+    const TableName table = m_settings.archiveTable();
+    std::vector<Date> days;
+    for (const auto& entry :
+         TRY(listFolder(m_settings.projectFolder / "warehouse" / table.schema / table.name))) {
+        const std::string name = entry.path().filename();
+        if (const auto day = parseDate(name.substr(name.find('=') + 1))) {
+            days.push_back(*day);
+        }
+    }
+    return days;
+}
+
+Result<void> Archive::drain(const std::string& tailer, const std::stop_token& stop) {
+    const FileLock lock = TRY(FileLock::acquire(m_settings.folder / "archive.lock", stop));
+    for (const Path& batch : TRY(Spool::sealedBatches(m_settings))) {
+        for (const auto& file : TRY(listFolder(batch))) {
+            if (stop.stop_requested()) {
+                return fail(Error::Kind::Cancelled, "cancelled");
+            }
+            TRY(moveIn(file.path(), tailer).within("cannot archive " + file.path().native()));
+            discard(file.path());
+        }
+        discard(batch);
+    }
+    const Date first = dateAt(m_settings.archive->oldestKept(currentInstant()), m_settings.zone);
+    if (const auto held = TRY(days()); !held.empty() && std::ranges::min(held) < first) {
+        TRY(TRY(engine())->dropPartitionsBefore(m_settings.archiveTable(), first));
+    }
+    return {};
+}
+
+Result<void> Archive::moveIn(const Path& file, const std::string& tailer) {
+    const Date day = TRY(parseDate(file.filename().native()));
+    // By its descriptor, since a path would be taken for a pattern.
+    const Descriptor source = TRY(openFile(file, O_RDONLY));
+    SqlEngine& warehouse = *TRY(engine());
+    const Dialect& sql = warehouse.dialect();
+    TableWrite write{
+        m_settings.archiveTable(),
+        {{"dt", {SqlValue::Type::Date, formatDate(day)}},
+         {"batch", {SqlValue::Type::String, file.parent_path().filename()}}},
+        fmt::format("SELECT make_timestamptz(time * 1000) AS time, key, metric, sums, event, {0} AS tailer "
+                    "FROM read_csv('/proc/self/fd/{1}', delim = '{2}', quote = '{3}', escape = '{3}', header "
+                    "= false, "
+                    "auto_detect = false, new_line = '\\n', max_line_size = 8000000, buffer_size = 16000000, "
+                    "columns = {{time: 'BIGINT', key: 'VARCHAR', metric: 'VARCHAR', sums: 'VARCHAR', event: "
+                    "'VARCHAR'}})",
+                    sql.quoteString(tailer), source.get(), Spool::delimiter, Spool::quote),
+        {}};
+    write.run.date = day;
+    write.run.zone = m_settings.zone;
+    TRY(TRY(warehouse.stage(write))->commit());
+    return {};
+}
+
+Result<std::unique_ptr<BatchReader>> Archive::select(std::string_view columns, std::optional<Date> day,
+                                                     std::string_view rest) {
+    if (const auto held = TRY(days()); day ? !std::ranges::contains(held, *day) : held.empty()) {
+        return nullptr;
+    }
+    SqlEngine& warehouse = *TRY(engine());
+    const Dialect& sql = warehouse.dialect();
+    return warehouse.query(fmt::format(
+        "SELECT {} FROM (FROM {} WHERE {}) {}", columns, sql.quoteTable(m_settings.archiveTable()),
+        day ? "dt = " + sql.literal({SqlValue::Type::Date, formatDate(*day)}) : "true", rest));
+}
+
+Result<std::int64_t> Archive::exportEvents(const std::string& tailer, std::optional<Date> day,
+                                           const Path& file) {
+    const Descriptor out = TRY(openFile(file, O_WRONLY | O_CREAT | O_TRUNC));
+    std::int64_t events = 0;
+    if (const auto reader =
+            TRY(select("event", day, "WHERE tailer = " + standardDialect().quoteString(tailer)))) {
+        while (const auto batch = TRY(reader->next())) {
+            std::string lines;
+            for (std::int64_t row = 0; row < batch->rowCount(); ++row, ++events) {
+                lines.append(textRow(reader->columns(), *batch, row).front().value_or("")).push_back('\n');
+            }
+            TRY(writeAll(out.get(), lines, file));
+        }
+    }
+    TRY(syncToDisk(file));
+    TRY(syncToDisk(file.parent_path()));
+    return events;
+}
+
+} // namespace penstock::counters
