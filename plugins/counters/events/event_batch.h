@@ -18,7 +18,8 @@ public:
     /// `series` has the id of its count, and then that of each of its amounts that is there.
     void add(const Event& event, std::span<const SeriesId> series);
 
-    bool isEmpty() const { return m_marks.empty(); }
+    /// Its events and their amounts.
+    std::int64_t size() const { return std::ssize(m_marks); }
     /// About what it takes, now and while it is poured.
     std::size_t bytes() const { return m_marks.size() * sizeof(Mark) + m_otherBytes; }
 

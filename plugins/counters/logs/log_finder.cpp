@@ -125,6 +125,11 @@ Result<bool> LogFinder::follow(Log& log, Strangers& strangers) {
     }
     bool isIntact = status && !log.wasTruncated;
     if (isIntact && (status->bytes != record.diskBytes || status->modified != record.modified)) {
+        // Until it has been read, it may turn out to be packed, or be truncated unnoticed.
+        if (record.seen == 0 && listed) {
+            log.file.reset();
+            m_passedOver.clear();
+        }
         LogFile* file = TRY(open(log));
         if (file == nullptr) {
             m_findings.isUnsure = true;
@@ -176,21 +181,24 @@ Result<bool> LogFinder::recognise(Log& log, Strangers& strangers) {
             }
             auto file = LogFile::open(stranger.sighting.path, m_settings.folder);
             const auto length = file ? file->length() : Failure(file.error());
-            if (!length) {
+            // A file that is still open need not make do with less.
+            if (!length || (log.file && *length < record.length)) {
                 continue;
             }
+            const std::int64_t lost =
+                std::max(record.seen, record.length) - std::max(record.counted, *length);
             // What was written between the copy and the truncation has been read from the original.
             if (takesShorter && log.wasTruncated && inode != record.inode && *length < record.seen &&
+                *length >= fingerprintBytes &&
                 stranger.sighting.status.changed >= modifiedAt(record.modified) - copyingTime) {
-                if (record.counted < record.seen) {
-                    m_findings.losses.emplace_back(record.seen - std::max(record.counted, *length),
-                                                   record.path + " was truncated after it was copied");
-                }
                 record.seen = *length;
                 record.counted = std::min(record.counted, *length);
                 record.tail = fingerprint(TRY(file->read(*length - fingerprintBytes, fingerprintBytes)));
             }
             if (TRY(file->matches(record))) {
+                if (lost > 0) {
+                    m_findings.losses.emplace_back(lost, record.path + " had more than its copy has");
+                }
                 TRY(attach(log, std::move(*file), stranger.sighting));
                 strangers.erase(std::string(inode));
                 return true;
@@ -238,10 +246,16 @@ void LogFinder::giveUp(Log& log) {
     const std::int64_t unread = std::max(record.seen, record.length) - record.counted;
     const bool wasBusy = record.kind == Kind::Named && m_lastLook - modifiedAt(record.modified) < 24h;
     const std::string_view fate = log.wasTruncated ? "truncated or rewritten" : "removed";
-    if (unread > 0) {
+    // One that was never read cannot be recognised, and is counted afresh under its rotated name.
+    const bool hasHeir = record.seen == 0 && std::ranges::any_of(m_logs, [&](const Log& other) {
+                             return other.wasFound && other.record.kind == Kind::Rotated &&
+                                    other.record.path.starts_with(record.path) &&
+                                    other.record.modified >= record.modified && &other != &log;
+                         });
+    if (unread > 0 && !hasHeir) {
         m_findings.losses.emplace_back(unread, fmt::format("{} was {} with at least {} still to count",
                                                            record.path, fate, counted(unread, "byte")));
-    } else if (log.wasTruncated || (!log.wasFound && wasBusy)) {
+    } else if (!hasHeir && (log.wasTruncated || (!log.wasFound && wasBusy))) {
         m_findings.losses.emplace_back(
             0,
             fmt::format("{} was {}, with whatever it had gained since it was last read", record.path, fate));
@@ -313,14 +327,17 @@ Result<bool> LogFinder::isCopyOfALog(Stranger& stranger, LogFile& file) {
         if (LogFile* original = isNew ? TRY(open(log)) : nullptr) {
             beginning->second = TRY(original->beginning());
         }
-        LogFile* original = beginning->second.starts_with(*stranger.beginning) ? TRY(open(log)) : nullptr;
-        if (original != nullptr &&
-            TRY(original->read(length - covered, covered)) == TRY(file.read(length - covered, covered))) {
-            return true;
-        }
-        // It has been truncated since it was looked at, so this may be where its bytes are now.
-        if (beginsLike(*stranger.beginning, log.record) && !beginsLike(beginning->second, log.record)) {
-            return true;
+        const bool isLikeItsRecord = beginsLike(*stranger.beginning, log.record);
+        if (isLikeItsRecord || beginning->second.starts_with(*stranger.beginning)) {
+            LogFile* original = TRY(open(log));
+            if (original != nullptr &&
+                TRY(original->read(length - covered, covered)) == TRY(file.read(length - covered, covered))) {
+                return true;
+            }
+            // If it has gone since it was looked at, this may be where its bytes are now.
+            if (isLikeItsRecord && (original == nullptr || !TRY(original->matches(log.record)))) {
+                return true;
+            }
         }
         if (!wasOpen) {
             log.file.reset();

@@ -127,17 +127,12 @@ Result<std::int64_t> Stream::readIntake(std::int64_t after, std::int64_t end, co
     return reached;
 }
 
-Result<bool> Stream::reread(const ChunkTaker& take) {
-    bool isWhole = true;
-    if (m_intake.from < m_intake.counted) {
-        isWhole = m_intake.counted <= m_intake.length && TRY(m_intakeLog->extent()).trimmed <= m_intake.from;
-        for (std::int64_t at = m_intake.from; isWhole && at < m_intake.counted;) {
-            at = TRY(readIntake(at, m_intake.counted, take));
-        }
+Result<void> Stream::reread(const ChunkTaker& take) {
+    for (std::int64_t at = m_intake.from; m_intakeLog && at < m_intake.counted;) {
+        at = TRY(readIntake(at, m_intake.counted, take));
     }
     for (Log& log : m_finder.logs()) {
         const LogRecord& record = log.record;
-        isWhole = isWhole && (record.from == record.counted || log.isAtHand());
         for (std::int64_t at = record.from; log.isAtHand() && at < record.counted;) {
             LogFile* file = TRY(m_finder.open(log));
             const auto piece =
@@ -149,7 +144,7 @@ Result<bool> Stream::reread(const ChunkTaker& take) {
             at = piece->end;
         }
     }
-    return isWhole;
+    return {};
 }
 
 std::optional<Instant> Stream::position() const {

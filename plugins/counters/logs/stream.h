@@ -18,8 +18,8 @@ public:
     Result<void> look(Instant now);
     /// Hands over one chunk of that. False if there is none left.
     Result<bool> readNext(const ChunkTaker& take);
-    /// Hands over again all that the latest flush had. False if some of it is gone.
-    Result<bool> reread(const ChunkTaker& take);
+    /// Hands over again what is left of all that the latest flush had.
+    Result<void> reread(const ChunkTaker& take);
 
     /// Whether the last look left no doubt about any file.
     bool isSure() const { return !m_findings.isUnsure; }

@@ -60,7 +60,8 @@ Checkpoint checkpointFrom(const Json& json) {
                           .archiveTrouble = stringAt(json, "archive_trouble")};
     const JsonObject& fields = json.as_object();
     if (const Json* intent = fields.if_contains("intent")) {
-        checkpoint.intent = {instantFrom(intent->at("began")), settingFromJson(intent->at("settings"))};
+        checkpoint.intent = {instantFrom(intent->at("began")), settingFromJson(intent->at("settings")),
+                             intent->at("size").as_int64()};
     }
     if (fields.contains("clearing")) {
         checkpoint.clearing = parseDate(stringAt(json, "clearing")).value();
@@ -109,8 +110,9 @@ std::string toRow(const Checkpoint& checkpoint) {
     json["logs"] = toJson(checkpoint.logs);
     json["series"] = checkpoint.series.toJson();
     if (const auto& intent = checkpoint.intent) {
-        json["intent"] =
-            JsonObject{{"began", ticks(intent->began)}, {"settings", penstock::toJson(intent->entry)}};
+        json["intent"] = JsonObject{{"began", ticks(intent->began)},
+                                    {"settings", penstock::toJson(intent->entry)},
+                                    {"size", intent->size}};
     }
     putIfSet(json, "clearing", checkpoint.clearing.transform(formatDate));
     putIfSet(json, "complete_to", checkpoint.completeTo.transform(ticks));

@@ -20,8 +20,9 @@ struct Mishap {
 struct Checkpoint {
     /// A flush that has begun. Its bytes are those from `from` to `counted` of each log.
     struct Intent {
-        Instant began; ///< It decides which times are absurd, and which windows are kept.
-        Setting entry; ///< The counter's settings then.
+        Instant began;     ///< It decides which times are absurd, and which windows are kept.
+        Setting entry;     ///< The counter's settings then.
+        std::int64_t size; ///< Of its batch. A replay that finds another has lost bytes.
     };
 
     std::string tailer{};

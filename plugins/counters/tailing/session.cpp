@@ -75,6 +75,9 @@ Result<void> Session::resume(const std::stop_token& stop) {
     auto records = m_checkpoint.logs;
     if (!m_checkpoint.intent) {
         std::ranges::for_each(records, [](LogRecord& log) { log.from = log.counted; });
+        std::erase_if(records, [](const LogRecord& log) {
+            return log.kind == LogRecord::Kind::Export && log.counted == log.seen;
+        });
     }
     m_stream.emplace(m_settings,
                      m_spool ? withArchived(std::move(records), m_spool->logs()) : std::move(records),
@@ -102,7 +105,8 @@ Result<void> Session::replay(const std::stop_token& stop) {
     log::info("finishing flush {}, which was cut short", m_checkpoint.flush);
     const CounterSettings settings = m_settings.asOf(m_checkpoint.intent->entry);
     Collector collector(settings, m_series, m_checkpoint.intent->began, nullptr, nullptr);
-    const bool isWhole = TRY(m_stream->reread(std::bind_front(&Collector::take, &collector)));
+    TRY(m_stream->reread(std::bind_front(&Collector::take, &collector)));
+    const bool isWhole = collector.batch().size() == m_checkpoint.intent->size;
     CounterStore store(settings, m_setup, storePatience);
     Flush flush(store, m_checkpoint, m_top);
     TRY(collector.batch().pourInto(flush, m_checkpoint));
@@ -199,9 +203,9 @@ Result<void> Session::startFlush() {
 }
 
 Result<void> Session::flush(Collector& collector, std::optional<Instant> position) {
-    if (!collector.batch().isEmpty()) {
+    if (collector.batch().size() > 0) {
         ++m_checkpoint.flush;
-        m_checkpoint.intent = {collector.began(), m_settings.entry};
+        m_checkpoint.intent = {collector.began(), m_settings.entry, collector.batch().size()};
         m_checkpoint.hasWholeTop &= m_settings.keepsTop;
         TRY(m_claim.write(m_store, m_checkpoint));
         Flush flush(m_store, m_checkpoint, m_top);
