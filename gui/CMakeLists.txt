@@ -10,6 +10,7 @@ penstock_library(dashboard STATIC
     look/status.cpp look/theme.cpp look/wording.cpp
     pages/alert_fields.cpp pages/alerts_page.cpp pages/overview_page.cpp pages/page.cpp pages/quality_page.cpp
     pages/transfers_page.cpp
+    pages/counters/counters_page.cpp pages/counters/counts_view.cpp pages/counters/recent_windows.cpp
     pages/pipelines/graph_layout.cpp pages/pipelines/graph_view.cpp pages/pipelines/log_view.cpp
     pages/pipelines/pipelines_page.cpp pages/pipelines/runs_view.cpp pages/pipelines/task_pane.cpp
     pages/pipelines/timeline_view.cpp
@@ -17,7 +18,7 @@ penstock_library(dashboard STATIC
     shell/alert_tray.cpp shell/connect_dialog.cpp shell/main_window.cpp shell/quick_open.cpp
     shell/welcome_screen.cpp shell/workspace.cpp
     widgets/chart.cpp widgets/parts.cpp widgets/record_list.cpp widgets/record_model.cpp widgets/rules_view.cpp
-    widgets/status_grid.cpp
+    widgets/choice_box.cpp widgets/status_grid.cpp
   PUBLIC penstock_io Qt6::Network Qt6::Widgets
   PRIVATE QCustomPlotQt6::QCustomPlotQt6 Qt6::Svg qt6keychain)
 set_target_properties(penstock_dashboard PROPERTIES AUTOMOC ON)

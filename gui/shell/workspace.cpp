@@ -1,6 +1,7 @@
 #include "gui/shell/workspace.h"
 
 #include "gui/look/theme.h"
+#include "gui/pages/counters/counters_page.h"
 #include "gui/pages/overview_page.h"
 #include "gui/pages/quality_page.h"
 #include "gui/pages/serving/serving_page.h"
@@ -30,9 +31,9 @@ Workspace::Workspace(Locate locate, const QString& folder)
       m_alerts(new AlertsPage(m_session)),
       m_bannerText(paragraph()) {
     auto* overview = new OverviewPage(m_session, m_directory);
-    for (Page* page :
-         std::initializer_list<Page*>{overview, m_pipelines, new QualityPage(m_session), m_alerts,
-                                      new TransfersPage(m_session), new ServingPage(m_session)}) {
+    for (Page* page : std::initializer_list<Page*>{overview, m_pipelines, new QualityPage(m_session),
+                                                   m_alerts, new TransfersPage(m_session),
+                                                   new ServingPage(m_session), new CountersPage(m_session)}) {
         m_pages->addWidget(page);
         connect(page, &Page::opened, this, &Workspace::showPlace);
     }
@@ -51,7 +52,7 @@ Workspace::Workspace(Locate locate, const QString& folder)
 
     QWidget* right = column({m_banner, m_pages});
     m_contents = row({makeRail({tr("Overview"), tr("Pipelines"), tr("Quality"), tr("Alerts"), tr("Transfers"),
-                                tr("Serving")}),
+                                tr("Serving"), tr("Counters")}),
                       right});
     for (QWidget* box : {right, m_contents}) {
         box->layout()->setSpacing(0);

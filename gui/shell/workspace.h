@@ -21,7 +21,7 @@ class Workspace : public QWidget {
 public:
     /// As `--page` takes them.
     static QStringList pageNames() {
-        return {"overview", "pipelines", "quality", "alerts", "transfers", "serving"};
+        return {"overview", "pipelines", "quality", "alerts", "transfers", "serving", "counters"};
     }
 
     /// With a `folder`, it starts that project's daemon if there is none.

@@ -565,6 +565,186 @@
     </message>
 </context>
 <context>
+    <name>penstock::CountersPage</name>
+    <message>
+        <source>Tailer</source>
+        <translation>采集进程</translation>
+    </message>
+    <message>
+        <source>Lag</source>
+        <translation>延迟</translation>
+    </message>
+    <message>
+        <source>Retired</source>
+        <translation>已停用</translation>
+    </message>
+    <message>
+        <source>Unread</source>
+        <translation>未读取</translation>
+    </message>
+    <message>
+        <source>Events</source>
+        <translation>事件数</translation>
+    </message>
+    <message>
+        <source>Bad lines</source>
+        <translation>错误行</translation>
+    </message>
+    <message>
+        <source>Last heard</source>
+        <translation>最近上报</translation>
+    </message>
+    <message>
+        <source>Counter</source>
+        <translation>计数器</translation>
+    </message>
+    <message>
+        <source>No tailer has reported yet.</source>
+        <translation>还没有采集进程上报。</translation>
+    </message>
+    <message>
+        <source>Tailers</source>
+        <translation>采集进程</translation>
+    </message>
+    <message>
+        <source>Nothing is counted yet. Add a counter under “counters” in penstock.yaml,
+or try “penstock init --example counters” in a new folder.</source>
+        <translation>还没有计数器。请在 penstock.yaml 的“counters”下添加，
+或在新文件夹中试试“penstock init --example counters”。</translation>
+    </message>
+    <message>
+        <source>Counters</source>
+        <translation>计数器</translation>
+    </message>
+    <message>
+        <source>The daemon&apos;s tailer stands by: %1</source>
+        <translation>守护进程的采集进程正在待命：%1</translation>
+    </message>
+    <message>
+        <source>The store does not answer: %1</source>
+        <translation>存储没有响应：%1</translation>
+    </message>
+    <message>
+        <source>The daemon&apos;s tailer is not working: %1</source>
+        <translation>守护进程的采集进程未在工作：%1</translation>
+    </message>
+    <message>
+        <source>%1 more problems are on the Alerts page.</source>
+        <translation>另有 %1 个问题，见告警页。</translation>
+    </message>
+    <message>
+        <source>Starting…</source>
+        <translation>正在启动…</translation>
+    </message>
+    <message>
+        <source>Complete to %1</source>
+        <translation>数据完整至 %1</translation>
+    </message>
+    <message>
+        <source>Nothing is complete yet</source>
+        <translation>还没有完整的数据</translation>
+    </message>
+</context>
+<context>
+    <name>penstock::CountsView</name>
+    <message>
+        <source>Key</source>
+        <translation>键</translation>
+    </message>
+    <message>
+        <source>Events</source>
+        <translation>事件数</translation>
+    </message>
+    <message>
+        <source>Step</source>
+        <translation>步骤</translation>
+    </message>
+    <message>
+        <source>Of previous</source>
+        <translation>占上一步</translation>
+    </message>
+    <message>
+        <source>Of first</source>
+        <translation>占第一步</translation>
+    </message>
+    <message>
+        <source>Domain</source>
+        <translation>域名</translation>
+    </message>
+    <message>
+        <source>All domains</source>
+        <translation>所有域名</translation>
+    </message>
+    <message>
+        <source>All keys: type one, or click one in the list</source>
+        <translation>所有键：输入一个，或在列表中点选</translation>
+    </message>
+    <message>
+        <source>Metric</source>
+        <translation>指标</translation>
+    </message>
+    <message>
+        <source>Window</source>
+        <translation>时间窗口</translation>
+    </message>
+    <message>
+        <source>No such events in this time.</source>
+        <translation>这段时间内没有此类事件。</translation>
+    </message>
+    <message>
+        <source>No key to list.</source>
+        <translation>没有可列出的键。</translation>
+    </message>
+    <message>
+        <source>Funnel</source>
+        <translation>漏斗</translation>
+    </message>
+    <message>
+        <source>Last hour, by minute</source>
+        <translation>最近 1 小时，按分钟</translation>
+    </message>
+    <message>
+        <source>Last 2 days, by hour</source>
+        <translation>最近 2 天，按小时</translation>
+    </message>
+    <message>
+        <source>Last 60 days, by day</source>
+        <translation>最近 60 天，按天</translation>
+    </message>
+    <message>
+        <source>All keys</source>
+        <translation>所有键</translation>
+    </message>
+    <message>
+        <source>Top keys</source>
+        <translation>热门键</translation>
+    </message>
+    <message>
+        <source>Top keys of %1</source>
+        <translation>%1 的热门键</translation>
+    </message>
+    <message>
+        <source>All time</source>
+        <translation>累计</translation>
+    </message>
+    <message>
+        <source>All time; some may be missing</source>
+        <translation>累计；可能有遗漏</translation>
+    </message>
+    <message>
+        <source>A viewer cannot read counts.</source>
+        <translation>只读用户不能读取计数。</translation>
+    </message>
+    <message>
+        <source>about %1 distinct users, over all metrics</source>
+        <translation>约 %1 个独立用户（所有指标合计）</translation>
+    </message>
+    <message>
+        <source>%1 distinct users, over all metrics</source>
+        <translation>%1 个独立用户（所有指标合计）</translation>
+    </message>
+</context>
+<context>
     <name>penstock::GraphView</name>
     <message>
         <source>The thick line is the critical path.</source>
@@ -1504,6 +1684,10 @@
     <message>
         <source>Serving</source>
         <translation>在线服务</translation>
+    </message>
+    <message>
+        <source>Counters</source>
+        <translation>计数器</translation>
     </message>
 </context>
 </TS>
