@@ -8,3 +8,6 @@ add_dependencies(daemon_test penstock)
 
 penstock_test(switch SOURCES switch_test.cpp)
 add_dependencies(switch_test penstock)
+
+penstock_test(counter_app SOURCES counter_commands_test.cpp counter_daemon_test.cpp)
+add_dependencies(counter_app_test penstock)

@@ -1,5 +1,6 @@
 #include "app/commands/commands.h"
 #include "app/output/console.h"
+#include "core/io/file_lock.h"
 #include "core/model/text.h"
 #include "core/project/project.h"
 #include "core/state/state.h"
@@ -15,7 +16,8 @@ Result<void> copyTree(const Path& from, const Path& to) {
         }
         const bool isLogOfDatabase = from.extension() == ".db-wal" || from.extension() == ".db-shm";
         // Once restored, row hashes would vouch for rows that later loads have changed.
-        const bool isLeftOut = isLogOfDatabase || from.extension() == ".hashes";
+        const bool isLeftOut =
+            isLogOfDatabase || from.extension() == ".hashes" || from.extension() == ".lock";
         const auto bytes = isLeftOut ? std::nullopt : TRY(readFileIfAny(from));
         return bytes ? replaceFile(to, *bytes, Durability::OnDisk) : Result<void>();
     }
@@ -26,12 +28,31 @@ Result<void> copyTree(const Path& from, const Path& to) {
     return syncToDisk(to);
 }
 
+// A counter's checkpoint, rows, spool and intake log must be of one moment. Its tailer stands aside between
+// two flushes for whoever queues for its turn.
+Result<void> copyStoreAndCounters(const Path& from, const Path& to) {
+    std::vector<FileLock> turns;
+    for (const auto& counter : TRY(listFolder(from / "counters"))) {
+        if (isFolder(counter.path())) {
+            const FileLock place = TRY(FileLock::acquire(counter.path() / "queue.lock", std::stop_token()));
+            turns.push_back(TRY(FileLock::acquire(counter.path() / "turn.lock", std::stop_token())));
+        }
+    }
+    TRY(copyTree(from / "store", to / "store"));
+    return copyTree(from / "counters", to / "counters");
+}
+
 Result<void> writeBackup(const ProjectLayout& layout, const Path& folder) {
     TRY(createPrivateFolder(folder));
+    TRY(copyStoreAndCounters(layout.stateFolder(), folder));
     // The records of loads follow the store, so that they never show an earlier date than its rows have.
-    for (const char* name : {"store", "loads", "token", "state.db"}) {
+    for (const char* name : {"loads", "token"}) {
         TRY(copyTree(layout.stateFolder() / name, folder / name));
     }
+    if (!pathExists(layout.stateFile())) {
+        return syncToDisk(folder);
+    }
+    TRY(copyTree(layout.stateFile(), folder / "state.db"));
     TRY(TRY(State::open(folder / "state.db")).runs().forgetBoots());
     for (const char* name : {"state.db-wal", "state.db-shm"}) {
         discard(folder / name);
@@ -46,7 +67,7 @@ Result<void> backupCommand(const Options& options) {
     TRY(requireProject(layout));
     const Path folder =
         (std::filesystem::absolute(layout.folder / options.path) / "").lexically_normal().parent_path();
-    if (!pathExists(layout.stateFile())) {
+    if (!pathExists(layout.stateFile()) && !pathExists(layout.stateFolder() / "counters")) {
         return fail("nothing has run in {}, so there is no state to back up", layout.folder.string());
     }
     if (folder.native().starts_with(layout.stateFolder().native() + "/")) {
