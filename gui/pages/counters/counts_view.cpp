@@ -111,8 +111,8 @@ CountsView::CountsView(Session& session, QWidget* beside)
                               {card({topHead, m_topQuestion.failure, m_top}), 2}}),
                     2},
                    {splitter("countsBelow", Qt::Horizontal,
-                             {{card({label(tr("Funnel"), "heading"), m_funnelQuestion.failure, m_funnel}), 2},
-                              {beside, 3}}),
+                             {{card({label(tr("Funnel"), "heading"), m_funnelQuestion.failure, m_funnel}), 1},
+                              {beside, 1}}),
                     1}})}));
 
     for (const auto& [box, chosen] : {std::pair{m_domain, &m_chosenDomain}, {m_key, &m_chosenKey}}) {
