@@ -7,7 +7,7 @@ build_packages=(
     libsimdjson-dev libsnappy-dev libspdlog-dev libsqlite3-dev libssl-dev libxxhash-dev libyaml-cpp-dev libzstd-dev
     mold ninja-build pkgconf qt6-base-dev qt6-l10n-tools qt6-qpa-plugins qt6-svg-dev qt6-tools-dev
     qtkeychain-qt6-dev tzdata zlib1g-dev
-    libkrb5-dev libthrift-dev thrift-compiler
+    binutils libc6-dev libkrb5-dev libthrift-dev thrift-compiler
 )
 test_packages=(
     curl libgmock-dev libgtest-dev librapidcheck-dev mariadb-server memcached openssl postgresql procps
