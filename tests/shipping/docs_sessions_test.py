@@ -30,7 +30,10 @@ def steps_of(page):
 
 def pattern_of(shown):
     lines = [line for line in shown.splitlines() if line]
-    return r"\s*".join(".*".join(r"\s+".join(map(re.escape, re.split(" +", part))) for part in line.split("…")) for line in lines)
+    return r"\s*".join(
+        ".*".join(r"\s+".join(map(re.escape, re.split(" +", part))) for part in line.split("…"))
+        for line in lines
+    )
 
 
 class Manual(unittest.TestCase):
@@ -48,7 +51,12 @@ class Manual(unittest.TestCase):
         environment = os.environ | {"PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"}
         with open(folder / ".transcript", "w+") as transcript:
             shell = subprocess.Popen(
-                ["bash", "-c", script], cwd=folder, env=environment, stdout=transcript, stderr=transcript, start_new_session=True
+                ["bash", "-c", script],
+                cwd=folder,
+                env=environment,
+                stdout=transcript,
+                stderr=transcript,
+                start_new_session=True,
             )
             try:
                 shell.wait(timeout=300)
@@ -59,7 +67,9 @@ class Manual(unittest.TestCase):
             return re.findall(rf"(.*?){END}(\d+)\n", transcript.read(), re.DOTALL)
 
     def test_sessions(self):
-        with_sessions = [page for page in pages() if any(block.language == "console" for block in blocks_of(page))]
+        with_sessions = [
+            page for page in pages() if any(block.language == "console" for block in blocks_of(page))
+        ]
         self.assertIn(SOURCE / "docs/tutorial.md", with_sessions)
         for page in with_sessions:
             steps = list(steps_of(page))
@@ -75,7 +85,9 @@ class Manual(unittest.TestCase):
             for page in pages()
             for block in blocks_of(page)
             if block.language == "sh"
-            for call in re.findall(r"(?:^|\$\(|&& |… )penstock ((?:'[^']*'|[^'#)|&;\\\n])*)", block.text, re.MULTILINE)
+            for call in re.findall(
+                r"(?:^|\$\(|&& |… )penstock ((?:'[^']*'|[^'#)|&;\\\n])*)", block.text, re.MULTILINE
+            )
         ]
         self.assertGreater(len(calls), 5)
         for place, words in calls:
@@ -93,7 +105,10 @@ class Manual(unittest.TestCase):
                     self.assertTrue(target.exists())
                     if anchor:
                         headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-                        self.assertIn(anchor, [re.sub(r"[^\w -]", "", name).lower().replace(" ", "-") for name in headings])
+                        self.assertIn(
+                            anchor,
+                            [re.sub(r"[^\w -]", "", name).lower().replace(" ", "-") for name in headings],
+                        )
 
 
 if __name__ == "__main__":

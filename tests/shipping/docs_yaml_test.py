@@ -57,7 +57,9 @@ class ManualYaml(unittest.TestCase):
                 project.write("penstock.yaml", SETTINGS)
                 project.write(FILES[kind], text)
                 if kind == "calendar":
-                    project.write(FILES["pipeline"], "schedule: every 1h\ncalendar: calendar.yaml\ntasks: {a: {run: x}}")
+                    project.write(
+                        FILES["pipeline"], "schedule: every 1h\ncalendar: calendar.yaml\ntasks: {a: {run: x}}"
+                    )
                 self.assertEqual([line for line in project.problems() if not NOT_SHOWN.search(line)], [])
                 self.assertEqual(editor.complaints(self.schema(kind), text), [])
 

@@ -39,10 +39,16 @@ class Installed(unittest.TestCase):
 
     def test_takes_its_own_libraries(self):
         own = {file.name for file in PREFIX.glob("lib/penstock/*.so*")}
-        for file in {*PREFIX.glob("bin/*"), *PREFIX.glob("lib/penstock/**/*.so")} - {PREFIX / "bin/penstock-shim"}:
+        for file in {*PREFIX.glob("bin/*"), *PREFIX.glob("lib/penstock/**/*.so")} - {
+            PREFIX / "bin/penstock-shim"
+        }:
             # A program has loaded GCC's runtime before it asks for DuckDB.
-            for name, path in re.findall(r"(\S+) => (.*)", run("ldd", file)) if file.name != "libduckdb.so" else []:
-                self.assertEqual(path.startswith(str(PREFIX)), name in own, f"{file} takes {name} from {path}")
+            for name, path in (
+                re.findall(r"(\S+) => (.*)", run("ldd", file)) if file.name != "libduckdb.so" else []
+            ):
+                self.assertEqual(
+                    path.startswith(str(PREFIX)), name in own, f"{file} takes {name} from {path}"
+                )
 
     def test_runs_the_example(self):
         project = self.morning()
@@ -52,13 +58,21 @@ class Installed(unittest.TestCase):
         run(PREFIX / "bin/penstock-gui", "--version", env=os.environ | {"QT_QPA_PLATFORM": "offscreen"})
 
     def test_manual_page_has_every_listed_command_and_option(self):
-        page = run("man", "--warnings", "--local-file", PREFIX / "share/man/man1/penstock.1", env=os.environ | {"MANWIDTH": "999"})
+        page = run(
+            "man",
+            "--warnings",
+            "--local-file",
+            PREFIX / "share/man/man1/penstock.1",
+            env=os.environ | {"MANWIDTH": "999"},
+        )
         self.assertNotIn("warning:", page)
         commands = re.findall(r"^  ([a-z]+)  ", run(PROGRAM, "--help"), re.MULTILINE)
         self.assertIn("doctor", commands)
         for command in commands:
             self.assertRegex(page, rf"\n {{7}}{command}\s")
-            for option in re.findall(r"^  (?:\S+,)?(--[a-z-]+)", run(PROGRAM, command, "--help"), re.MULTILINE):
+            for option in re.findall(
+                r"^  (?:\S+,)?(--[a-z-]+)", run(PROGRAM, command, "--help"), re.MULTILINE
+            ):
                 self.assertIn(option, page + "--help")
         self.assertIn("token add NAME", page)
         self.assertNotIn("ORDER", page)
@@ -98,7 +112,9 @@ class Sdk(unittest.TestCase):
         project = Project(self, PROGRAM)
         (project.folder / "plugins").mkdir()
         (project.folder / "plugins/folder_store.so").write_bytes(plugin)
-        project.write("pipelines/p.yaml", "tasks: {a: {transfer: {from: {query: 'SELECT 7 AS id, 8 AS n'}, to: t}}}")
+        project.write(
+            "pipelines/p.yaml", "tasks: {a: {transfer: {from: {query: 'SELECT 7 AS id, 8 AS n'}, to: t}}}"
+        )
         project.write(
             "penstock.yaml",
             "plugins: [plugins]\nconnections: {f: {type: folder, path: rows}}\nserved: {t: {store: f, key: id}}",
@@ -110,7 +126,9 @@ class Sdk(unittest.TestCase):
         self.assertGreater(len(headers), 20)
         for header in headers:
             for included in re.findall(r'#include "(.*)"', header.read_text()):
-                self.assertTrue((PREFIX / "include/penstock" / included).exists(), f"{header} needs {included}")
+                self.assertTrue(
+                    (PREFIX / "include/penstock" / included).exists(), f"{header} needs {included}"
+                )
 
     def test_example_passes_the_conformance_suite(self):
         report = run(CMAKE.with_name("ctest"), "--test-dir", EXAMPLE, "--verbose", "--no-tests=error")
@@ -123,13 +141,17 @@ class Sdk(unittest.TestCase):
         project.call("schemas")
         schema = project.folder / ".schemas/project.json"
         self.assertEqual(editor.complaints(schema, (project.folder / "penstock.yaml").read_text()), [])
-        self.assertIn("'path' is a required", editor.complaints(schema, "connections: {f: {type: folder}}")[0])
+        self.assertIn(
+            "'path' is a required", editor.complaints(schema, "connections: {f: {type: folder}}")[0]
+        )
 
     def test_plugin_for_another_version_is_refused_and_fails_only_its_users(self):
         plugin = (EXAMPLE / "plugins/folder_store.so").read_bytes()
         current = re.search(rb"penstock\.Plugin/\d", plugin)[0]
         project = self.project_with(plugin.replace(current, b"penstock.Plugin/0"))
-        reason = f'folder_store.so was built for "penstock.Plugin/0", and this Penstock takes "{current.decode()}"'
+        reason = (
+            f'folder_store.so was built for "penstock.Plugin/0", and this Penstock takes "{current.decode()}"'
+        )
         self.assertIn(reason, project.call("run", "p", status=2))
 
         project.write("penstock.yaml", "plugins: [plugins]")
