@@ -46,10 +46,8 @@ public:
             if (tailed || tailed.error().kind != Error::Kind::Refused) {
                 return tailed;
             }
-            log::warning("counter {} stands by: {}", m_name, tailed.error().message);
-            setRefusal(tailed.error().message);
+            noteRefusal(tailed.error().message);
             awaitQuiet(stop);
-            setRefusal({});
         }
         return {};
     }
@@ -67,24 +65,35 @@ private:
                 moved = Clock::now();
             }
         }
+        const std::scoped_lock lock(m_mutex);
+        m_pulseAtRetry = last;
     }
 
-    void setRefusal(std::string refusal) {
+    void noteRefusal(const std::string& refusal) {
         const std::scoped_lock lock(m_mutex);
-        m_refusal = std::move(refusal);
+        m_pulseAtRetry.reset();
+        if (std::exchange(m_refusal, refusal) != refusal) {
+            log::warning("counter {} stands by: {}", m_name, refusal);
+        }
+    }
+
+    // A refusal stands until a new try moves the stream, or else each failed try would resolve its alert.
+    std::string refusalGiven(const Json& status) {
+        const std::scoped_lock lock(m_mutex);
+        if (m_pulseAtRetry && *m_pulseAtRetry != pulseOf(status)) {
+            m_refusal.clear();
+        }
+        return m_refusal;
     }
 
     Result<void> report() {
         JsonObject body;
         if (auto found = status()) {
+            body["refusal"] = refusalGiven(*found);
             body["status"] = std::move(*found);
         } else {
             body["failure"] = found.error().message;
             body["unreachable"] = found.error().kind == Error::Kind::Unreachable;
-        }
-        {
-            const std::scoped_lock lock(m_mutex);
-            body["refusal"] = m_refusal;
         }
         TRY(TRY(connectToOwner(m_daemon))->post({"counters", m_name, "reports"}, body));
         return {};
@@ -96,6 +105,7 @@ private:
     Duration m_longestQuiet;
     std::mutex m_mutex;
     std::string m_refusal;
+    std::optional<std::string> m_pulseAtRetry;
 };
 
 } // namespace

@@ -122,6 +122,19 @@ TEST_F(CounterDaemon, StandsByWhileAnotherHasTheStreamAndThenTakesItBack) {
     EXPECT_EQ(log.find("counter shop stands by"), log.rfind("counter shop stands by")) << log;
 }
 
+TEST_F(CounterDaemon, ATailerThatHangsWithTheStreamStaysOneAlert) {
+    const Process byHand(m_project.command({"counters", "run", "shop"}));
+    m_project.log("k", "view");
+    awaitViews(1);
+    m_project.describe("archive: forever, max_lag: 16s");
+    byHand.signal(SIGSTOP);
+    awaitAlerts({"ServiceDown shop"});
+    // By then the daemon's tailer has asked for the stream again.
+    const std::string tailer = at(daemon().get("/counters"), "/items/0/tailers/0/name");
+    awaitAlerts({"ServiceDown shop", "CounterLag shop " + tailer});
+    EXPECT_THAT(daemon().process().errSoFar(), Not(HasSubstr("is resolved")));
+}
+
 TEST_F(CounterDaemon, AlertsOnAnotherHostsLagUntilItIsRetired) {
     const RealRedis redis;
     const CountingProject elsewhere;
