@@ -20,6 +20,7 @@ function(penstock_test name)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(plugins/counters)
 add_subdirectory(plugins/serving)
 add_subdirectory(plugins/sources)
 add_subdirectory(plugins/transfer)

@@ -8,6 +8,10 @@
 int main(int argc, char** argv) try {
     using namespace penstock;
     const std::map<std::string, void (*)()> benchmarks{{"commands", benchCommands},
+                                                       {"counters", benchCounters},
+                                                       {"counters-lag", benchCounterLag},
+                                                       {"counters-pathway", benchCountersAgainstPathway},
+                                                       {"counters-scale", benchCountersAtScale},
                                                        {"quality", benchQuality},
                                                        {"quality-scale", benchQualityAtScale},
                                                        {"alerts", benchAlerts},

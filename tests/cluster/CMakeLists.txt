@@ -5,6 +5,8 @@ penstock_test(hbase CLUSTER
     hbase_conformance.cpp hbase_load_test.cpp hbase_serving_test.cpp hbase_table_test.cpp hbase_switch_test.cpp
     ../plugins/conformance/row_store_test.cpp
   PRIVATE penstock_api)
+target_sources(hbase_test PRIVATE hbase_counters_test.cpp)
+target_link_libraries(hbase_test PRIVATE penstock_test_counters)
 add_dependencies(hbase_test penstock)
 
 penstock_test(hadoop CLUSTER

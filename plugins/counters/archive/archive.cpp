@@ -53,11 +53,13 @@ Result<void> Archive::moveIn(const Path& file, const std::string& tailer) {
     const Descriptor source = TRY(openFile(file, O_RDONLY));
     SqlEngine& warehouse = *TRY(engine());
     const Dialect& sql = warehouse.dialect();
+    // One thread streams the rows, where several would gather them in memory to keep their order.
     TableWrite write{
         m_settings.archiveTable(),
         {{"dt", {SqlValue::Type::Date, formatDate(day)}},
          {"batch", {SqlValue::Type::String, file.parent_path().filename()}}},
-        fmt::format("SELECT make_timestamptz(time * 1000) AS time, key, metric, sums, event, {0} AS tailer "
+        fmt::format("SET threads = 1; SELECT make_timestamptz(time * 1000) AS time, key, metric, sums, "
+                    "event, {0} AS tailer "
                     "FROM read_csv('/proc/self/fd/{1}', delim = '{2}', quote = '{3}', escape = '{3}', header "
                     "= false, "
                     "auto_detect = false, new_line = '\\n', max_line_size = 8000000, buffer_size = 16000000, "

@@ -2,6 +2,8 @@
 
 #include "core/model/log.h"
 
+#include <sys/resource.h>
+
 namespace penstock::counters {
 
 Archivist::Archivist(const CounterSettings& settings, const ServiceSetup& setup, std::string tailer)
@@ -22,6 +24,8 @@ std::string Archivist::trouble() {
 }
 
 void Archivist::work(const std::stop_token& stop) {
+    // On Linux this is the thread's own priority. Counting comes first.
+    ::setpriority(PRIO_PROCESS, 0, 10);
     while (!stop.stop_requested()) {
         const auto drained = Archive(m_settings, m_setup).drain(m_tailer, stop);
         std::unique_lock lock(m_mutex);

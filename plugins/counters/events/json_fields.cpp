@@ -9,6 +9,17 @@ namespace penstock::counters {
 
 namespace ondemand = simdjson::ondemand;
 
+namespace {
+
+// Names are so short that this is faster than calling memcmp.
+bool isNamed(std::string_view name, std::string_view prefix, std::string_view key) {
+    return name.size() == prefix.size() + key.size() &&
+           std::ranges::mismatch(key, name.substr(prefix.size())).in1 == key.end() &&
+           (prefix.empty() || name.starts_with(prefix));
+}
+
+} // namespace
+
 Result<void> JsonFields::read(std::string_view line, Fields& fields) {
     ondemand::document document;
     ondemand::object object;
@@ -35,10 +46,8 @@ simdjson::error_code JsonFields::readObject(ondemand::object object, std::string
         SIMDJSON_TRY(field.unescaped_key().get(key));
         SIMDJSON_TRY(field.value().get(value));
         SIMDJSON_TRY(value.type().get(type));
-        const auto wanted = std::ranges::find_if(fields.names, [&](std::string_view name) {
-            return name.size() == prefix.size() + key.size() && name.ends_with(key) &&
-                   name.starts_with(prefix);
-        });
+        const auto wanted = std::ranges::find_if(
+            fields.names, [&](std::string_view name) { return isNamed(name, prefix, key); });
         if (wanted == fields.names.end()) {
             SIMDJSON_TRY(type == ondemand::json_type::object
                              ? readNested(value, fmt::format("{}{}.", prefix, key), fields)

@@ -51,7 +51,7 @@ Result<Sightings> listLogs(const CounterSettings& settings) {
             wanted.emplace_back("*");
         }
         const std::string namePattern = wanted.back();
-        wanted.back() += "*";
+        wanted.back() += namePattern.ends_with('*') ? "" : "*";
         for (const auto& parts : TRY(expandPattern(wanted, pattern, {}))) {
             const Path path = joinedParts(parts);
             const Sighting::Name name = classify(parts.back(), namePattern);

@@ -146,7 +146,7 @@ Result<Counter::Comparison> compareDay(const CounterSettings& settings,
     const auto range =
         WindowRange::ofDay(TRY(settings.windowForDay(day, currentInstant())), day, settings.zone);
     Archive archive(settings, *setup);
-    TRY(station ? archive.drain(station->tailer, stop) : Result<void>());
+    TRY(station ? Archive(settings, *setup).drain(station->tailer, stop) : Result<void>());
     CounterStore store(settings, setup, std::chrono::seconds(60));
     const auto checkpoints = TRY(readCheckpoints(store));
     Counter::Comparison found;
