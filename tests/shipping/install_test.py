@@ -131,7 +131,9 @@ class Sdk(unittest.TestCase):
                 )
 
     def test_example_passes_the_conformance_suite(self):
-        report = run(CMAKE.with_name("ctest"), "--test-dir", EXAMPLE, "--verbose", "--no-tests=error")
+        # Its 60,000 small files take minutes on a busy disk.
+        in_memory = os.environ | {"TMPDIR": "/dev/shm"}
+        report = run(CMAKE.with_name("ctest"), "--test-dir", EXAMPLE, "--verbose", env=in_memory)
         self.assertRegex(report, r"\[  PASSED  \] \d\d+ tests")
 
     def test_example_serves_a_project_and_joins_its_schema(self):
