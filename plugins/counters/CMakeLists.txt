@@ -1,6 +1,6 @@
 penstock_plugin(counters
   SOURCES counter_engine.cpp counter_settings.cpp
-    archive/archive.cpp archive/archivist.cpp archive/spool.cpp
+    archive/archive.cpp archive/archivist.cpp archive/spool.cpp archive/spool_state.cpp
     events/collector.cpp events/delimited_fields.cpp events/event_batch.cpp events/event_parser.cpp
     events/json_fields.cpp events/set_aside.cpp
     logs/chunk_reader.cpp logs/intake_log.cpp logs/log_file.cpp logs/log_finder.cpp logs/log_listing.cpp

@@ -50,6 +50,7 @@ struct CounterSettings {
     Minute firstKept(Window window, Instant now) const;
     /// The longest kind of window that still has all of a day.
     Result<Window> windowForDay(Date day, Instant now) const;
+    Path warehouseFolder() const { return projectFolder / "warehouse"; }
     TableName archiveTable() const { return {"events", name}; }
 
 private:

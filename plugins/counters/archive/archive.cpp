@@ -4,6 +4,7 @@
 #include "plugins/counters/archive/spool.h"
 
 #include <fcntl.h>
+#include <ranges>
 
 namespace penstock::counters {
 
@@ -18,8 +19,7 @@ Result<SqlEngine*> Archive::engine() {
 Result<std::vector<Date>> Archive::days() const {
     const TableName table = m_settings.archiveTable();
     std::vector<Date> days;
-    for (const auto& entry :
-         TRY(listFolder(m_settings.projectFolder / "warehouse" / table.schema / table.name))) {
+    for (const auto& entry : TRY(listFolder(m_settings.warehouseFolder() / table.schema / table.name))) {
         const std::string name = entry.path().filename();
         if (const auto day = parseDate(name.substr(name.find('=') + 1))) {
             days.push_back(*day);
@@ -30,13 +30,20 @@ Result<std::vector<Date>> Archive::days() const {
 
 Result<void> Archive::drain(const std::string& tailer, const std::stop_token& stop) {
     const FileLock lock = TRY(FileLock::acquire(m_settings.folder / "archive.lock", stop));
+    const Path archived = archivedStateFile(m_settings, tailer);
     for (const Path& batch : TRY(Spool::sealedBatches(m_settings))) {
-        for (const auto& file : TRY(listFolder(batch))) {
-            if (stop.stop_requested()) {
-                return fail(Error::Kind::Cancelled, "cancelled");
+        // One from a backup may be only the start of what the archive has under its name.
+        if (batch.filename() > TRY(SpoolState::read(archived)).batch) {
+            const SpoolState state = TRY(SpoolState::read(batch / sealedStateName));
+            for (const std::string& name : state.sizes | std::views::keys) {
+                if (stop.stop_requested()) {
+                    return fail(Error::Kind::Cancelled, "cancelled");
+                }
+                TRY(moveIn(batch / name, tailer).within("cannot archive " + (batch / name).native()));
             }
-            TRY(moveIn(file.path(), tailer).within("cannot archive " + file.path().native()));
-            discard(file.path());
+            TRY(createFolders(archived.parent_path()));
+            TRY(state.batch.empty() ? fail("{} has lost its {}", batch.native(), sealedStateName)
+                                    : state.write(archived));
         }
         discard(batch);
     }

@@ -15,27 +15,9 @@ namespace {
 // Each batch is a file in the warehouse for each of its dates.
 constexpr auto longestBatch = 15min;
 constexpr std::int64_t largestBatch = 256 << 20;
-constexpr std::int64_t format = 1;
 
 Path spoolFolder(const CounterSettings& settings) {
     return settings.folder / "spool";
-}
-
-Path stateFile(const CounterSettings& settings) {
-    return settings.folder / "spool.json";
-}
-
-Result<std::optional<Json>> readState(const CounterSettings& settings) {
-    const auto text = TRY(readFileIfAny(stateFile(settings)));
-    if (!text) {
-        return std::nullopt;
-    }
-    const auto state = parseJson(*text);
-    if (!state || settingFromJson(*state)["format"].integer() != format) {
-        return invalid("{} is damaged, or was written by a newer version of Penstock",
-                       stateFile(settings).native());
-    }
-    return *state;
 }
 
 void appendField(TextBuffer& out, std::string_view text, char end) {
@@ -56,43 +38,40 @@ void appendField(TextBuffer& out, std::string_view text, char end) {
 
 Spool::Spool(const CounterSettings& settings) : m_settings(&settings), m_clock(settings.zone) {}
 
-Result<Spool> Spool::open(const CounterSettings& settings) {
+Result<Spool> Spool::open(const CounterSettings& settings, const std::string& tailer) {
     Spool spool(settings);
-    const auto state = TRY(readState(settings));
-    if (!state) {
-        TRY(spool.seal());
-        return spool;
-    }
-    std::map<std::string, std::int64_t> sizes;
-    TRY(readJson(toText(*state), [&](const Json& json) {
-            spool.m_batch = stringAt(json, "batch");
-            spool.m_logs = logRecordsFromJson(json.at("logs"));
-            for (const auto& [date, bytes] : json.at("sizes").as_object()) {
-                sizes[date] = bytes.as_int64();
-            }
-            return true;
-        }).within(stateFile(settings).native()));
-    for (const auto& file : TRY(listFolder(spool.batchFolder()))) {
-        const auto size = sizes.find(file.path().filename());
-        if (size == sizes.end()) {
-            discard(file.path());
-            continue;
-        }
-        std::error_code error;
-        std::filesystem::resize_file(file.path(),
-                                     std::min<std::uintmax_t>(size->second, file.file_size(error)), error);
-        if (error) {
-            return fileFailure("shorten", file.path(), error.value());
-        }
+    spool.m_state = TRY(SpoolState::read(currentStateFile(settings)));
+    if (SpoolState archived = TRY(SpoolState::read(archivedStateFile(settings, tailer)));
+        archived.batch >= spool.m_state.batch) {
+        spool.m_state = std::move(archived);
+    } else {
+        TRY(spool.dropUncommitted());
     }
     TRY(spool.seal());
     return spool;
 }
 
+Result<void> Spool::dropUncommitted() {
+    for (const auto& file : TRY(listFolder(batchFolder()))) {
+        const auto size = m_state.sizes.find(file.path().filename());
+        std::error_code error;
+        if (size == m_state.sizes.end()) {
+            std::filesystem::remove(file.path(), error);
+        } else {
+            std::filesystem::resize_file(
+                file.path(), std::min<std::uintmax_t>(size->second, file.file_size(error)), error);
+        }
+        if (error) {
+            return fileFailure("shorten", file.path(), error.value());
+        }
+    }
+    return {};
+}
+
 Result<std::vector<Path>> Spool::sealedBatches(const CounterSettings& settings) {
     // In this order: a batch is named in the state before it has a folder.
     const auto entries = TRY(listFolder(spoolFolder(settings)));
-    const std::string current = stringOrEmpty(TRY(readState(settings)).value_or(Json()), "batch");
+    const std::string current = TRY(SpoolState::read(currentStateFile(settings))).batch;
     std::vector<Path> folders;
     for (const auto& entry : entries) {
         if (entry.path().filename() != current) {
@@ -103,7 +82,11 @@ Result<std::vector<Path>> Spool::sealedBatches(const CounterSettings& settings) 
 }
 
 Path Spool::batchFolder() const {
-    return spoolFolder(*m_settings) / m_batch;
+    return spoolFolder(*m_settings) / m_state.batch;
+}
+
+std::string Spool::fileNameOf(Minute day) const {
+    return formatDate(dateAt(instantOf(day), m_settings->zone));
 }
 
 void Spool::add(const Event& event, std::string_view json) {
@@ -135,7 +118,7 @@ Result<void> Spool::write() {
         if (day.unwritten.size() == 0) {
             continue;
         }
-        const Path path = batchFolder() / formatDate(dateAt(instantOf(start), m_settings->zone));
+        const Path path = batchFolder() / fileNameOf(start);
         TRY(createFolders(batchFolder()));
         const Descriptor file = TRY(openFile(path, O_WRONLY | O_APPEND | O_CREAT));
         TRY(writeAll(file.get(), day.unwritten.view(), path));
@@ -153,21 +136,22 @@ Result<void> Spool::write() {
 
 Result<void> Spool::commit(const std::vector<LogRecord>& logs) {
     const auto extent = [](const LogRecord& log) { return std::tie(log.id, log.seen); };
-    if (std::ranges::equal(logs, m_logs, {}, extent, extent)) {
+    if (std::ranges::equal(logs, m_state.logs, {}, extent, extent)) {
         return {};
     }
     TRY(write());
     for (auto& [start, day] : m_days) {
         if (std::exchange(day.isDirty, false)) {
-            TRY(syncToDisk(batchFolder() / formatDate(dateAt(instantOf(start), m_settings->zone))));
+            TRY(syncToDisk(batchFolder() / fileNameOf(start)));
+            m_state.sizes[fileNameOf(start)] = day.bytes;
         }
     }
     if (!m_days.empty()) {
         TRY(syncToDisk(batchFolder()));
         TRY(syncToDisk(spoolFolder(*m_settings)));
     }
-    m_logs = logs;
-    return save();
+    m_state.logs = logs;
+    return m_state.write(currentStateFile(*m_settings));
 }
 
 bool Spool::isDue(Instant now) const {
@@ -177,22 +161,17 @@ bool Spool::isDue(Instant now) const {
 }
 
 Result<void> Spool::seal() {
-    m_began = currentInstant();
-    m_batch = cctz::format("%Y%m%dT%H%M%SZ-", m_began, cctz::utc_time_zone()) + uniqueName().substr(8);
-    m_days.clear();
-    m_firstKept = m_clock.startOf(Window::Day, minuteOf(m_settings->archive->oldestKept(m_began)));
-    return save();
-}
-
-Result<void> Spool::save() {
-    JsonObject state{{"format", format}, {"batch", m_batch}};
-    JsonObject sizes;
-    for (const auto& [start, day] : m_days) {
-        sizes[formatDate(dateAt(instantOf(start), m_settings->zone))] = day.bytes;
+    if (!m_state.batch.empty() && isFolder(batchFolder())) {
+        TRY(m_state.write(batchFolder() / sealedStateName));
     }
-    state["sizes"] = std::move(sizes);
-    state["logs"] = toJson(m_logs);
-    return replaceFile(stateFile(*m_settings), toText(state), Durability::OnDisk);
+    const auto number = parseNumber(m_state.batch.substr(0, m_state.batch.find('-'))).value_or(0);
+    // Hosts that share a warehouse have the same numbers.
+    m_state.batch = fmt::format("{:09}-{}", number + 1, uniqueName().substr(8));
+    m_state.sizes.clear();
+    m_days.clear();
+    m_began = currentInstant();
+    m_firstKept = m_clock.startOf(Window::Day, minuteOf(m_settings->archive->oldestKept(m_began)));
+    return m_state.write(currentStateFile(*m_settings));
 }
 
 } // namespace penstock::counters

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "plugins/counters/archive/spool_state.h"
 #include "plugins/counters/events/event_parser.h"
-#include "plugins/counters/logs/log_record.h"
 
 namespace penstock::counters {
 
@@ -16,12 +16,12 @@ public:
 
     /// Drops what was not committed, and seals the rest. For the holder of the turn. `settings` must outlive
     /// it.
-    static Result<Spool> open(const CounterSettings& settings);
+    static Result<Spool> open(const CounterSettings& settings, const std::string& tailer);
     /// The folders of the batches that are sealed, oldest first. For anyone.
     static Result<std::vector<Path>> sealedBatches(const CounterSettings& settings);
 
     /// As of the last commit.
-    const std::vector<LogRecord>& logs() const { return m_logs; }
+    const std::vector<LogRecord>& logs() const { return m_state.logs; }
 
     /// One that is older than the archive keeps is left out.
     void add(const Event& event, std::string_view json);
@@ -44,14 +44,14 @@ private:
 
     explicit Spool(const CounterSettings& settings);
 
+    Result<void> dropUncommitted();
     Path batchFolder() const;
-    Result<void> save();
+    std::string fileNameOf(Minute day) const;
 
     const CounterSettings* m_settings;
-    std::string m_batch;
+    SpoolState m_state;
     Instant m_began;
     std::map<Minute, Day> m_days;
-    std::vector<LogRecord> m_logs;
     WindowClock m_clock;
     Minute m_firstKept = 0;
     TextBuffer m_sums;

@@ -5,6 +5,8 @@
 #include "plugins/counters/store/reading.h"
 #include "plugins/counters/tailing/session.h"
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include <ranges>
 
 namespace penstock::counters {
@@ -34,7 +36,10 @@ public:
         if (m_keys.size() >= keysAtOnce && !m_keys.contains(key)) {
             TRY(compare(Subject::Kind::Key, std::exchange(m_keys, {})));
         }
-        m_found.keys += m_keys.contains(key) ? 0 : 1;
+        if (!m_keys.contains(key)) {
+            ++m_found.keys;
+            m_named.insert(fingerprintOf(key));
+        }
         addSums(m_keys[key], archived);
         if (const std::string domain = domainOf(key); !domain.empty()) {
             addSums(m_domains[domain], archived);
@@ -44,22 +49,37 @@ public:
 
     Result<void> finish() {
         TRY(compare(Subject::Kind::Key, std::exchange(m_keys, {})));
-        // The row of all keys holds those that the archive does not name.
-        Sums rest = TRY(readCounted({Subject().rowKey(m_checkpoint.part)})).front();
-        addSums(rest, m_countedInKeys, -1);
-        if (std::ranges::any_of(
-                rest, [](const auto& entry) { return entry.first.second.empty() && entry.second > 0; })) {
-            ++m_found.extra;
-            addExample("(keys that the archive lacks)", {}, rest);
-        } else if (!rest.empty()) {
+        // The row of all keys also holds those that the archive does not name.
+        const auto all = TRY(readCounted({Subject().rowKey(m_checkpoint.part)})).front();
+        if (all != m_countedInKeys) {
+            TRY(findExtraKeys());
+        }
+        if (all != m_countedInKeys) {
+            m_hasFoundAny = true;
             ++m_found.different;
-            addExample("(all keys, less the sum of each)", {}, rest);
+            addExample("(all keys together)", m_countedInKeys, all);
         }
         // A key that differs would only be found again in its domain.
-        return m_hasFoundAny || !rest.empty() ? Result<void>() : compare(Subject::Kind::Domain, m_domains);
+        return m_hasFoundAny ? Result<void>() : compare(Subject::Kind::Domain, m_domains);
     }
 
 private:
+    static std::size_t fingerprintOf(std::string_view key) { return std::hash<std::string_view>()(key); }
+
+    Result<void> findExtraKeys() {
+        return m_store.visitKeys(Family::Total, [&](const std::vector<std::string>& rowKeys) -> Result<bool> {
+            std::map<std::string, Sums> others;
+            for (const std::string& rowKey : rowKeys) {
+                if (const auto key = keyIn(rowKey, m_checkpoint.part);
+                    key && m_named.insert(fingerprintOf(*key)).second) {
+                    others.try_emplace(std::string(*key));
+                }
+            }
+            TRY(compare(Subject::Kind::Key, others));
+            return true;
+        });
+    }
+
     Result<std::vector<Sums>> readCounted(std::vector<std::string> headKeys) {
         const auto& summed = m_store.settings().sums;
         std::vector<Sums> all;
@@ -87,7 +107,9 @@ private:
             addSums(m_countedInKeys, counted);
             if (counted != entry.second) {
                 m_hasFoundAny = true;
-                ++(counted.empty() ? m_found.missing : m_found.different);
+                ++(counted.empty()        ? m_found.missing
+                   : entry.second.empty() ? m_found.extra
+                                          : m_found.different);
                 addExample(entry.first, entry.second, counted);
             }
         }
@@ -114,6 +136,7 @@ private:
     Counter::Comparison& m_found;
     std::map<std::string, Sums> m_keys;
     std::map<std::string, Sums> m_domains;
+    boost::unordered_flat_set<std::size_t> m_named; ///< The keys that have been compared.
     Sums m_countedInKeys;
     bool m_hasFoundAny = false;
 };

@@ -58,7 +58,7 @@ Result<void> Session::begin(const std::stop_token& stop, Zone zone) {
         TRY(m_station.save(m_settings));
     }
     if (m_settings.archive) {
-        m_spool = TRY(Spool::open(m_settings));
+        m_spool = TRY(Spool::open(m_settings, m_station.tailer));
     }
     m_checkpoint.heard = lastLook;
     return resume(stop);

@@ -70,7 +70,7 @@ TEST_F(CounterArchive, ReconcilesBesideARunningTailerWithLateEvents) {
     project.awaitEvents(602);
 }
 
-TEST_F(CounterArchive, FindsWrongMissingAndExtraKeys) {
+TEST_F(CounterArchive, FindsWrongAndMissingKeysAndASumThatDoesNotFitThem) {
     changeStore("day", "UPDATE rows SET value = replace(value, '0=100,', '0=101,') WHERE key LIKE '%/1 p%'");
     changeStore("total", "DELETE FROM rows WHERE key LIKE '%/2'");
     const Json task = reconcile();
@@ -92,14 +92,14 @@ TEST_F(CounterArchive, RebuildingADayChangesNothingThatIsRightAndFillsANewDimens
 }
 
 TEST_F(CounterArchive, ARebuildTakesOutWhatWasDeletedFromTheArchiveOnlyWhenAllowed) {
-    project.ok({"query", "DELETE FROM events.c WHERE key = 'a.example/0'"});
-    EXPECT_EQ(at(reconcile(), "/rules/0/verdict"), "fail");
+    project.ok({"query", "DELETE FROM events.c WHERE key <> 'a.example/1'"});
+    EXPECT_EQ(at(reconcile(), "/rules/0/bad"), "2");
     Arguments rebuild{"counters", "rebuild", "c", "--date", formatDate(day)};
-    EXPECT_THAT(project.call(rebuild).err, HasSubstr("has 200 events where 300 have been counted"));
+    EXPECT_THAT(project.call(rebuild).err, HasSubstr("has 100 events where 300 have been counted"));
     rebuild.append_range(Arguments{"--allow", "deletes"});
     project.ok(rebuild);
     EXPECT_EQ(project.totals("a.example/0"), R"({"buy":100})");
-    EXPECT_EQ(at(project.ask("get"), "/sums/amount/buy"), "50");
+    EXPECT_EQ(at(project.ask("get"), "/sums/amount/buy"), "40");
     EXPECT_EQ(at(reconcile(), "/rules/0/verdict"), "pass");
 }
 
@@ -109,6 +109,28 @@ TEST_F(CounterArchive, AStoreThatIsLostWithItsLogsComesBackFromTheArchive) {
     discard(project.path() / "logs");
     project.ok({"counters", "rebuild", "c", "--all"});
     EXPECT_EQ(figures(), before);
+}
+
+TEST_F(CounterArchive, NothingIsArchivedTwiceWhenTheStateIsRestoredOrLost) {
+    project.append("logs/a.log", someLines(2));
+    {
+        const Process tailer(project.tailer());
+        project.awaitEvents(602);
+    }
+    std::filesystem::copy(project.path() / ".penstock", project.path() / "backup",
+                          std::filesystem::copy_options::recursive);
+    project.append("logs/a.log", someLines(3));
+    project.append("logs/b.log", someLines(4));
+    project.count();
+    for (const bool hasBackup : {true, false}) {
+        discard(project.path() / ".penstock");
+        if (hasBackup) {
+            project.rename("backup", ".penstock");
+        }
+        project.count();
+        EXPECT_EQ(project.events(), 609);
+        EXPECT_EQ(project.rows("SELECT count(*) FROM events.c"), "609");
+    }
 }
 
 TEST_F(CounterArchive, AWarehouseThatFailsHoldsUpNoCountAndLosesNoEvent) {

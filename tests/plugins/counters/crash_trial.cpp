@@ -173,7 +173,7 @@ private:
                            "'VARCHAR', event: 'VARCHAR', uid: "
                            "'VARCHAR', age: 'VARCHAR', amount: 'DECIMAL(18,2)'})), "
                            "subjects AS (SELECT *, unnest(['key=' || url, 'domain=' || split_part(url, '/', "
-                           "3), '']) AS subject FROM lines), "
+                           "3), '&']) AS subject FROM lines), "
                            "spans AS (SELECT *, floor(ts / size)::BIGINT * size AS start FROM subjects, "
                            "(VALUES ('minute', 60), ('hour', 3600), ('day', 86400), ('all', 9000000000)) AS "
                            "t(span, size)) " +
