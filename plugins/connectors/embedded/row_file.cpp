@@ -94,16 +94,36 @@ Result<void> RowFile::put(const RowBlock& rows, Deadline deadline) {
 
 Result<RowTable::Presence> RowFile::compareAndSet(std::span<const RowTable::Swap> swaps, Deadline deadline) {
     RowTable::Presence made;
+    const std::int64_t now = nowMs();
     TRY(write(deadline, [&]() -> Result<void> {
         for (const RowTable::Swap& swap : swaps) {
-            made.push_back(TRY(get({&swap.key, 1})).front() == swap.expected);
-            if (made.back()) {
-                TRY(store(swap.key, swap.replacement));
-            }
+            made.push_back(TRY(trySwap(swap, now)));
         }
         return {};
     }));
     return made;
+}
+
+// One search of the index each, where reading and then writing would take two.
+Result<bool> RowFile::trySwap(const RowTable::Swap& swap, std::int64_t now) {
+    if (!swap.replacement) {
+        const bool isExpected = TRY(get({&swap.key, 1})).front() == swap.expected;
+        TRY(isExpected ? store(swap.key, std::nullopt) : Result<void>());
+        return isExpected;
+    }
+    const Sqlite::Value expires = m_ttl ? Sqlite::Value(now + m_ttl->count()) : nullptr;
+    TRY(swap.expected ? m_database.run("UPDATE rows SET expires = ?2, value = ?3 WHERE key = ?1 AND value = "
+                                       "?5 AND (expires IS NULL OR expires > ?4)",
+                                       {swap.key, expires, *swap.replacement, now, *swap.expected})
+                      : m_database.run("INSERT INTO rows VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET "
+                                       "expires = ?2, value = ?3 WHERE expires <= ?4",
+                                       {swap.key, expires, *swap.replacement, now}));
+    bool isMade = false;
+    TRY(m_database.run("SELECT changes()", {}, [&](const SqliteRow& row) -> Result<void> {
+        isMade = row.integer(0) > 0;
+        return {};
+    }));
+    return isMade;
 }
 
 Result<void> RowFile::remove(std::span<const std::string> keys, Deadline deadline) {

@@ -30,6 +30,7 @@ private:
 
     /// For each key, whether `sql` gives a row. Its parameters are the key and the time.
     Result<RowTable::Presence> findEach(const std::string& sql, std::span<const std::string> keys);
+    Result<bool> trySwap(const RowTable::Swap& swap, std::int64_t now);
     Result<void> store(std::string_view key, std::optional<std::string_view> value);
     Result<void> write(Deadline deadline, const std::function<Result<void>()>& work);
 

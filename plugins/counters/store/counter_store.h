@@ -30,7 +30,7 @@ public:
     CounterStore(CounterSettings settings, std::shared_ptr<const ServiceSetup> setup, Duration patience);
 
     const CounterSettings& settings() const { return m_settings; }
-    /// Those that are in use, in the order in which their writes must become durable.
+    /// Those that are in use.
     std::vector<Family> families() const;
 
     Result<RowTable::Values> get(Family family, std::vector<std::string> keys);

@@ -18,7 +18,7 @@ class Flush {
 public:
     /// The references must outlive it.
     Flush(CounterStore& store, const Checkpoint& checkpoint, TopKeeper& top)
-        : m_store(store), m_checkpoint(checkpoint), m_top(top), m_spill(store, checkpoint) {}
+        : m_store(store), m_checkpoint(checkpoint), m_top(top) {}
 
     /// Once for each subject.
     Result<void> add(Growth growth);
@@ -26,15 +26,20 @@ public:
     Result<void> finish();
 
 private:
-    Result<void> writeHeads();
-    Result<void> grow(Head& head, Growth& growth);
+    struct Writes;
+
+    Result<void> prepareWrites();
+    Result<void> grow(Head& head, Growth& growth, Spill& spill) const;
+    Result<void> write(Writes& writes);
+    Result<void> awaitWrites();
 
     CounterStore& m_store;
     const Checkpoint& m_checkpoint;
     TopKeeper& m_top;
-    Spill m_spill;
     std::vector<Growth> m_growths;
     std::size_t m_weight = 0;
+    /// One lot is written while the next is prepared.
+    std::future<Result<void>> m_writing;
 };
 
 } // namespace penstock::counters

@@ -11,7 +11,11 @@ namespace {
 // tailers nearly always prove which keys are best in sum.
 constexpr std::size_t keptOverall = 1000;
 constexpr std::size_t keptPerDomain = 128;
-constexpr std::size_t mostBarsRemembered = 200'000;
+constexpr std::size_t mostOutlines = 200'000;
+
+std::size_t keptIn(std::string_view domain) {
+    return domain.empty() ? keptOverall : keptPerDomain;
+}
 
 } // namespace
 
@@ -46,8 +50,8 @@ Result<void> TopKeeper::write(CounterStore& store, const Checkpoint& checkpoint)
         for (auto& [metric, rises] : metrics) {
             const Subject scope{domain.empty() ? Subject::Kind::All : Subject::Kind::Domain, domain};
             std::string key = topListKey(scope, checkpoint.part, metric);
-            if (const auto bar = m_bars.find(key); bar != m_bars.end()) {
-                keepPassed(rises, bar->second);
+            if (const auto known = m_outlines.find(key); known != m_outlines.end()) {
+                keepPassed(rises, known->second.bar);
             }
             if (!rises.empty()) {
                 keys.push_back(std::move(key));
@@ -55,20 +59,31 @@ Result<void> TopKeeper::write(CounterStore& store, const Checkpoint& checkpoint)
             }
         }
     }
-    if (m_bars.size() > mostBarsRemembered) {
-        m_bars.clear();
+    if (m_outlines.size() > mostOutlines) {
+        m_outlines.clear();
     }
     auto rows = TRY(store.get(Family::Extra, keys));
     CounterStore::Swaps swaps;
     for (auto&& [key, change, row] : std::views::zip(keys, changes, rows)) {
         auto& [scope, rises] = change;
+        if (const auto known = m_outlines.find(key);
+            row && known != m_outlines.end() &&
+            known->second.size + rises.size() <= 2 * keptIn(scope.first)) {
+            known->second.size += rises.size();
+            std::string longer = *row;
+            for (const Rise& rise : rises) {
+                addToRow(longer, rise.key);
+            }
+            swaps.emplace_back(std::move(key), std::move(row), std::move(longer));
+            continue;
+        }
         TopList list = TRY(parseTopList(row));
         keepPassed(rises, list.bar);
         if (!rises.empty()) {
             TRY(admit(list, scope, rises, store, checkpoint));
             swaps.emplace_back(key, std::move(row), toRow(list));
         }
-        m_bars[key] = std::move(list.bar);
+        m_outlines[key] = {std::move(list.bar), list.keys.size()};
     }
     return store.swap(Family::Extra, std::move(swaps));
 }
@@ -76,9 +91,11 @@ Result<void> TopKeeper::write(CounterStore& store, const Checkpoint& checkpoint)
 Result<void> TopKeeper::admit(TopList& list, const Scope& scope, std::span<const Rise> passed,
                               CounterStore& store, const Checkpoint& checkpoint) const {
     const std::unordered_set newcomers(std::from_range, passed | std::views::transform(&Rise::key));
-    // A replay brings some that are there already.
+    // A replay or a rebuild brings some that are there already.
+    std::ranges::sort(list.keys);
+    list.keys.erase(std::ranges::unique(list.keys).begin(), list.keys.end());
     std::erase_if(list.keys, [&](const std::string& key) { return newcomers.contains(key); });
-    const std::size_t kept = scope.first.empty() ? keptOverall : keptPerDomain;
+    const std::size_t kept = keptIn(scope.first);
     if (list.keys.size() + passed.size() <= 2 * kept) {
         for (const Rise& rise : passed) {
             list.keys.emplace_back(rise.key);

@@ -20,6 +20,10 @@ private:
         std::int64_t before;
         std::int64_t after;
     };
+    struct Outline {
+        Rank bar;
+        std::size_t size;
+    };
     /// A domain, or none for all keys, and a metric.
     using Scope = std::pair<std::string, SeriesId>;
 
@@ -27,8 +31,8 @@ private:
                        const Checkpoint& checkpoint) const;
 
     std::map<std::string, std::map<SeriesId, std::vector<Rise>>> m_rises;
-    /// By the keys of their lists, most of which then need not be read.
-    std::unordered_map<std::string, Rank> m_bars;
+    /// By the keys of their rows, most of which then need not be read, or not be parsed.
+    std::unordered_map<std::string, Outline> m_outlines;
 };
 
 } // namespace penstock::counters

@@ -49,14 +49,22 @@ Result<TopList> parseTopList(const StoredRow& row) {
 }
 
 std::string toRow(const TopList& list) {
-    std::string text;
-    const auto append = [&](const std::string& item) {
-        text.append(std::to_string(item.size())).append(":").append(item);
-    };
-    append(std::to_string(list.bar.count));
-    append(list.bar.key);
-    std::ranges::for_each(list.keys, append);
-    return rowOf(std::array{Cell{std::string(column), std::move(text)}});
+    std::string row = rowOf(std::array{Cell{std::string(column), ""}});
+    addToRow(row, std::to_string(list.bar.count));
+    addToRow(row, list.bar.key);
+    for (const std::string& key : list.keys) {
+        addToRow(row, key);
+    }
+    return row;
+}
+
+void addToRow(std::string& row, std::string_view key) {
+    thread_local TextBuffer quoted;
+    quoted.clear();
+    quoted.appendJsonString(key);
+    // In place of the closing quote and brace.
+    row.resize(row.size() - 2);
+    row.append(std::to_string(key.size())).append(":").append(quoted.view().substr(1)).append("}");
 }
 
 Result<std::vector<std::int64_t>> readCounts(CounterStore& store, const Checkpoint& checkpoint,

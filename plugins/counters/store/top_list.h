@@ -28,6 +28,8 @@ struct TopList {
 std::string topListKey(const Subject& scope, std::string_view part, SeriesId metric);
 Result<TopList> parseTopList(const StoredRow& row);
 std::string toRow(const TopList& list);
+/// Adds a key without reading the others, so that it may be there twice.
+void addToRow(std::string& row, std::string_view key);
 
 /// The present count of a metric for each key.
 Result<std::vector<std::int64_t>> readCounts(CounterStore& store, const Checkpoint& checkpoint,

@@ -14,6 +14,7 @@ namespace {
 
 constexpr auto storePatience = 60s;
 constexpr auto pollInterval = 100ms;
+constexpr std::int64_t largeBacklog = 32 << 20;
 // How long a store that may go back in time can still ask for posted events again.
 constexpr auto doubtTime = 10min;
 
@@ -147,10 +148,10 @@ Result<void> Session::count(const std::function<bool(bool)>& isDone) {
         if (isFull || isLast || (m_flush.valid() && m_flush.wait_for(0s) == std::future_status::ready)) {
             TRY(awaitFlush());
         }
-        // A batch that is due first gets a moment to reach the end of the logs.
-        if (isFull || isLast || (!m_flush.valid() && now() >= due + (hasRead ? pollInterval : 0ms))) {
+        if (isFull || isLast || (!m_flush.valid() && TRY(isTimeToFlush(due, hasRead)))) {
             TRY(startFlush());
-            due = now() + m_settings.flushInterval;
+            // An event waits for its flush to begin and then to end, so a slow one is followed sooner.
+            due = now() + m_settings.flushInterval - m_lastFlushTook / 3;
         }
         if (!hasRead && !isLast) {
             const bool waitsForFlush = m_flush.valid() && due <= now();
@@ -162,6 +163,15 @@ Result<void> Session::count(const std::function<bool(bool)>& isDone) {
     }
     TRY(awaitFlush());
     return m_spool ? m_spool->seal() : Result<void>();
+}
+
+// A batch that is due gets a moment to reach the end of the logs. Far from that, larger batches catch up
+// sooner.
+Result<bool> Session::isTimeToFlush(Deadline due, bool isReading) {
+    if (!isReading || now() < due + pollInterval) {
+        return !isReading && now() >= due;
+    }
+    return TRY(m_stream->unreadBytes()) < largeBacklog || now() >= due + 2 * m_settings.flushInterval;
 }
 
 Result<void> Session::catchUp(const std::stop_token& stop) {
@@ -202,7 +212,8 @@ Result<void> Session::startFlush() {
     return {};
 }
 
-Result<void> Session::flush(Collector& collector, std::optional<Instant> position) {
+Result<Deadline::duration> Session::flush(Collector& collector, std::optional<Instant> position) {
+    const Deadline start = now();
     if (collector.batch().size() > 0) {
         ++m_checkpoint.flush;
         m_checkpoint.intent = {collector.began(), m_settings.entry, collector.batch().size()};
@@ -214,14 +225,15 @@ Result<void> Session::flush(Collector& collector, std::optional<Instant> positio
         m_checkpoint.intent.reset();
     }
     m_checkpoint.completeTo = std::max(m_checkpoint.completeTo, position);
-    return m_claim.write(m_store, m_checkpoint);
+    TRY(m_claim.write(m_store, m_checkpoint));
+    return now() - start;
 }
 
 Result<void> Session::awaitFlush() {
     if (!m_flush.valid()) {
         return {};
     }
-    TRY(m_flush.get());
+    m_lastFlushTook = TRY(m_flush.get());
     return m_stream->trim(m_checkpoint.logs,
                           currentInstant() + (TRY(m_store.mayForget()) ? -doubtTime : doubtTime));
 }

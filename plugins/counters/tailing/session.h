@@ -42,8 +42,10 @@ private:
     Result<void> resume(const std::stop_token& stop);
     Result<void> replay(const std::stop_token& stop);
     Result<void> look();
+    Result<bool> isTimeToFlush(Deadline due, bool isReading);
     Result<void> startFlush();
-    Result<void> flush(Collector& collector, std::optional<Instant> position);
+    /// Says how long it took.
+    Result<Deadline::duration> flush(Collector& collector, std::optional<Instant> position);
     Result<void> awaitFlush();
     std::unique_ptr<Collector> newCollector();
 
@@ -64,8 +66,9 @@ private:
     SetAside m_setAside;
     std::unique_ptr<Collector> m_collector;
     Deadline m_nextLook;
+    Deadline::duration m_lastFlushTook{};
     /// Last, so that it ends before the rest is destroyed.
-    std::future<Result<void>> m_flush;
+    std::future<Result<Deadline::duration>> m_flush;
 };
 
 } // namespace penstock::counters
