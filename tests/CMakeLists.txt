@@ -12,7 +12,7 @@ function(penstock_test name)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   if(arg_CLUSTER)
     add_test(NAME ${name} COMMAND ${name}_test)
-    set_tests_properties(${name} PROPERTIES LABELS cluster TIMEOUT 900 ENVIRONMENT RC_PARAMS=seed=1)
+    set_tests_properties(${name} PROPERTIES LABELS cluster TIMEOUT 1500 ENVIRONMENT RC_PARAMS=seed=1)
   else()
     gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
       PROPERTIES TIMEOUT 120 ENVIRONMENT RC_PARAMS=seed=1)

@@ -68,14 +68,15 @@ Minute CounterSettings::firstKept(Window window, Instant now) const {
     return WindowClock(zone).startOf(window, minuteOf(windows.at(window).oldestKept(now)));
 }
 
-Result<Window> CounterSettings::windowForDay(Date day, Instant now) const {
+Result<Window> CounterSettings::windowForDay(Date day, const Coverage& coverage) const {
     for (const Window window : windows | std::views::keys | std::views::reverse) {
-        if (firstKept(window, now) <= minuteOf(startOfDay(day, zone))) {
+        if (std::max(instantOf(firstKept(window, currentInstant())), coverage.at(window)) <=
+            startOfDay(day, zone)) {
             return window;
         }
     }
     return fitForAlerts(
-        refuse("no window of {} is kept long enough to hold all of {}", name, formatDate(day)));
+        refuse("no window of {} has been kept for long enough to hold all of {}", name, formatDate(day)));
 }
 
 } // namespace penstock::counters

@@ -13,6 +13,9 @@ struct Retention {
     Instant oldestKept(Instant now) const { return length ? std::max(now - *length, Instant()) : Instant(); }
 };
 
+/// For each kind of window, the time from which it has been kept as it is now. Earlier ones may lack events.
+using Coverage = std::map<Window, Instant>;
+
 /// An event may be dated this far ahead of the tailer's clock.
 constexpr std::chrono::days furthestAhead(1);
 
@@ -49,7 +52,7 @@ struct CounterSettings {
     /// The start of the oldest window of that kind that is still kept.
     Minute firstKept(Window window, Instant now) const;
     /// The longest kind of window that still has all of a day.
-    Result<Window> windowForDay(Date day, Instant now) const;
+    Result<Window> windowForDay(Date day, const Coverage& coverage) const;
     Path warehouseFolder() const { return projectFolder / "warehouse"; }
     TableName archiveTable() const { return {"events", name}; }
 

@@ -2,6 +2,7 @@
 
 #include "core/io/file_lock.h"
 #include "plugins/counters/archive/spool.h"
+#include "plugins/counters/logs/chunk.h"
 
 #include <fcntl.h>
 #include <ranges>
@@ -95,13 +96,20 @@ Result<std::unique_ptr<BatchReader>> Archive::select(std::string_view columns, s
 Result<std::int64_t> Archive::exportEvents(const std::string& tailer, std::optional<Date> day,
                                            const Path& file) {
     const Descriptor out = TRY(openFile(file, O_WRONLY | O_CREAT | O_TRUNC));
+    EventParser parser(m_settings);
+    const Instant horizon = currentInstant() + furthestAhead;
     std::int64_t events = 0;
     if (const auto reader =
             TRY(select("event", day, "WHERE tailer = " + standardDialect().quoteString(tailer)))) {
         while (const auto batch = TRY(reader->next())) {
             std::string lines;
-            for (std::int64_t row = 0; row < batch->rowCount(); ++row, ++events) {
-                lines.append(textRow(reader->columns(), *batch, row).front().value_or("")).push_back('\n');
+            for (std::int64_t row = 0; row < batch->rowCount(); ++row) {
+                const std::string line = textRow(reader->columns(), *batch, row).front().value_or("");
+                lines.append(line).append(chunkPadding, '\n');
+                const std::string_view copy =
+                    std::string_view(lines).substr(lines.size() - chunkPadding - line.size(), line.size());
+                events += parser.parse(copy, horizon).value_or(nullptr) != nullptr ? 1 : 0;
+                lines.resize(lines.size() - chunkPadding + 1);
             }
             TRY(writeAll(out.get(), lines, file));
         }

@@ -19,7 +19,7 @@ public:
     /// Runs `SELECT columns FROM` the events of a day, or of all, followed by `rest`. Null if there are none.
     Result<std::unique_ptr<BatchReader>> select(std::string_view columns, std::optional<Date> day,
                                                 std::string_view rest);
-    /// Writes a tailer's events as JSON Lines, durably, and counts them.
+    /// Writes a tailer's events as JSON Lines, durably, and counts those that the settings take.
     Result<std::int64_t> exportEvents(const std::string& tailer, std::optional<Date> day, const Path& file);
 
 private:

@@ -48,7 +48,8 @@ Result<const Event*> Collector::takeLine(std::string_view line) {
     if (event && *event != nullptr) {
         const auto* series = seriesOf(**event);
         if (series == nullptr) {
-            return invalid("it would pass the limit of {} combinations of metric, dimensions and sum",
+            return invalid("it would pass the limit of {} combinations of metric, dimensions and sum, which "
+                           "only a rebuild with --all or a new counter frees",
                            grouped(SeriesList::most));
         }
         m_batch.add(**event, *series);

@@ -1,11 +1,13 @@
 #include "plugins/counters/events/delimited_fields.h"
 
+#include "core/model/log.h"
 #include "core/model/text.h"
 
 #include <simdjson.h>
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 namespace penstock::counters {
 
@@ -33,6 +35,7 @@ std::optional<DelimitedFields> DelimitedFields::of(const CounterSettings& settin
         }
         if (fields.placeOf(settings.time) && fields.placeOf(settings.key) &&
             fields.m_values.size() == fields.m_columns.size()) {
+            fields.warnOfMissing(settings, wanted);
             return fields;
         }
         if (isStated && !chosen) {
@@ -40,6 +43,17 @@ std::optional<DelimitedFields> DelimitedFields::of(const CounterSettings& settin
         }
     }
     return chosen;
+}
+
+// No error, since one log may well have what another lacks.
+void DelimitedFields::warnOfMissing(const CounterSettings& settings, const Fields& wanted) const {
+    thread_local std::set<std::string> told;
+    for (const auto& [name, place] : std::views::zip(wanted.names, m_places)) {
+        if (!place && told.insert(settings.name + " " + name).second) {
+            log::warning("a log of {} has no column {}{}", settings.name, excerpt(name),
+                         suggestion(name, m_columns));
+        }
+    }
 }
 
 std::optional<std::size_t> DelimitedFields::placeOf(std::string_view name) const {
@@ -53,10 +67,13 @@ std::optional<std::size_t> DelimitedFields::placeOf(std::string_view name) const
 
 bool DelimitedFields::split(std::string_view line) {
     m_values.clear();
-    if (m_tokenizer.scan(line, true) != CsvTokenizer::Status::Whole || m_tokenizer.size() < line.size()) {
-        return false;
-    }
     m_line = line;
+    if (m_tokenizer.scan(line, true) != CsvTokenizer::Status::Whole || m_tokenizer.size() < line.size()) {
+        // Most programs that write tabs know nothing of quotes.
+        m_values = m_delimiter == '\t' && !line.contains('\r') ? penstock::split(m_line, '\t')
+                                                               : std::vector<std::string_view>();
+        return !m_values.empty();
+    }
     for (const CsvField& field : m_tokenizer.fields()) {
         const std::string_view value(m_line.data() + field.offset,
                                      field.hasDoubledQuotes ? field.unescapeIn(m_line.data()) : field.size);

@@ -20,11 +20,13 @@ public:
     void appendJson(TextBuffer& out) const;
 
 private:
-    explicit DelimitedFields(char delimiter) : m_tokenizer({delimiter}) {}
+    explicit DelimitedFields(char delimiter) : m_delimiter(delimiter), m_tokenizer({delimiter}) {}
 
     bool split(std::string_view line);
+    void warnOfMissing(const CounterSettings& settings, const Fields& wanted) const;
     std::optional<std::size_t> placeOf(std::string_view name) const;
 
+    char m_delimiter;
     CsvTokenizer m_tokenizer;
     std::vector<std::string> m_columns;
     std::vector<std::optional<std::size_t>> m_places; ///< Of the wanted fields.

@@ -1,6 +1,7 @@
 #include "plugins/counters/logs/log_finder.h"
 
 #include "core/io/fingerprint.h"
+#include "core/model/log.h"
 #include "core/model/text.h"
 
 #include <algorithm>
@@ -68,17 +69,26 @@ LogFinder::Findings LogFinder::look(Instant now) {
             displaced.push_back(&log);
         }
     }
+    std::vector<std::pair<const Log*, std::int64_t>> foundElsewhere;
     for (Log* log : displaced) {
         const bool isOverdue = log->missingSince && now - *log->missingSince >= longestAbsence;
         auto isFound = recognise(*log, strangers);
         if (isFound == false && (log->missingSince == now || isOverdue)) {
+            const bool wasWatched = log->wasFound;
+            const std::int64_t modified = log->record.modified;
             isFound = searchNear(*log);
+            if (isFound == true && !wasWatched) {
+                foundElsewhere.emplace_back(log, modified);
+            }
         }
         note(isFound);
         if (isFound == false && isOverdue) {
             giveUp(*log);
         }
         m_findings.isUnsure |= log->missingSince.has_value();
+    }
+    for (const auto& [log, modified] : foundElsewhere) {
+        reportMissedSiblings(*log, modified);
     }
     // An original comes before its copies.
     std::vector rest(std::from_range, strangers | std::views::values | std::views::as_rvalue);
@@ -208,18 +218,49 @@ Result<bool> LogFinder::recognise(Log& log, Strangers& strangers) {
     return false;
 }
 
+// Further away, files are other programs', and only the one with its inode is opened.
 Result<bool> LogFinder::searchNear(Log& log) {
-    Sightings near = listNear(log.record);
-    for (const Log& other : m_logs) {
-        if (other.isAtHand()) {
-            near.erase(other.record.inode);
+    const Path folder = Path(log.record.path).parent_path();
+    if (TRY(recognise(log, strangersIn(folder)))) {
+        return true;
+    }
+    Strangers moved;
+    moved.insert(strangersIn(folder.parent_path()).extract(log.record.inode));
+    return recognise(log, moved);
+}
+
+LogFinder::Strangers& LogFinder::strangersIn(const Path& folder) {
+    const auto [entry, isNew] = m_neighbours.try_emplace(folder);
+    if (isNew) {
+        for (auto& [inode, sighting] : listFiles(folder)) {
+            entry->second.try_emplace(inode, std::move(sighting));
+        }
+        for (const Log& log : m_logs) {
+            if (log.isAtHand()) {
+                entry->second.erase(log.record.inode);
+            }
         }
     }
-    Strangers strangers;
-    for (auto& [inode, sighting] : near) {
-        strangers.try_emplace(inode, std::move(sighting));
+    return entry->second;
+}
+
+// A log has turned up under a name that `logs` does not lead to. Later ones of that kind were never seen, but
+// may as well be another program's.
+void LogFinder::reportMissedSiblings(const Log& log, std::int64_t after) {
+    const auto shapeOf = [](std::string path) {
+        std::erase_if(path, isDigit);
+        return path.ends_with(".gz") ? path.substr(0, path.size() - 3) : path;
+    };
+    for (const auto& [inode, stranger] : strangersIn(Path(log.record.path).parent_path())) {
+        const auto& [path, status, name] = stranger.sighting;
+        if (status.modified > after && status.bytes > 0 && shapeOf(path) == shapeOf(log.record.path) &&
+            std::ranges::none_of(m_logs, [&](const Log& other) { return other.record.inode == inode; })) {
+            m_findings.losses.emplace_back(
+                0, fmt::format("{} may be a log that came and went while the tailer was down; if so, copy it "
+                               "to a name that `logs` matches",
+                               path.native()));
+        }
     }
-    return recognise(log, strangers);
 }
 
 Result<void> LogFinder::attach(Log& log, LogFile file, const Sighting& sighting) {
@@ -246,6 +287,7 @@ void LogFinder::giveUp(Log& log) {
     const std::int64_t unread = std::max(record.seen, record.length) - record.counted;
     const bool wasBusy = record.kind == Kind::Named && m_lastLook - modifiedAt(record.modified) < 24h;
     const std::string_view fate = log.wasTruncated ? "truncated or rewritten" : "removed";
+    const std::size_t known = m_findings.losses.size();
     // One that was never read cannot be recognised, and is counted afresh under its rotated name.
     const bool hasHeir = record.seen == 0 && std::ranges::any_of(m_logs, [&](const Log& other) {
                              return other.wasFound && other.record.kind == Kind::Rotated &&
@@ -259,6 +301,10 @@ void LogFinder::giveUp(Log& log) {
         m_findings.losses.emplace_back(
             0,
             fmt::format("{} was {}, with whatever it had gained since it was last read", record.path, fate));
+    }
+    if (m_findings.losses.size() > known && pathExists(record.path)) {
+        m_findings.losses.back().cause +=
+            ". The file there now is counted from its start, so if it was only edited, its lines count twice";
     }
     forget(log, m_now);
     m_passedOver.clear();
@@ -295,6 +341,12 @@ Result<void> LogFinder::consider(Stranger& stranger) {
     if (isCopy && isRotated) {
         m_passedOver.insert(versionOf(sighting.status));
         return {};
+    }
+    if (isCopy && !m_heldSince.contains(sighting.status.inode) && *length >= fingerprintBytes) {
+        m_heldSince[sighting.status.inode] = m_now;
+        log::warning(
+            "{} repeats another log, and is counted too unless it is moved away or that one is truncated",
+            printable(sighting.path.native()));
     }
     if (isCopy ||
         (mayBecomeAnOldOne &&
@@ -360,6 +412,7 @@ void LogFinder::tidy() {
         }
     }
     m_beginnings.clear();
+    m_neighbours.clear();
     std::erase_if(m_heldSince, [&](const auto& entry) { return m_now - entry.second > lingeringTime; });
 }
 

@@ -63,6 +63,8 @@ private:
     Result<bool> follow(Log& log, Strangers& strangers);
     Result<bool> recognise(Log& log, Strangers& strangers);
     Result<bool> searchNear(Log& log);
+    Strangers& strangersIn(const Path& folder);
+    void reportMissedSiblings(const Log& log, std::int64_t after);
     Result<void> attach(Log& log, LogFile file, const Sighting& sighting);
     void giveUp(Log& log);
     Result<void> consider(Stranger& stranger);
@@ -84,8 +86,10 @@ private:
     Findings m_findings;
     /// Strangers that need no second look until they change, or a log goes missing.
     std::set<std::string> m_passedOver;
-    std::map<std::string, Instant> m_heldSince;      ///< By inode.
-    std::map<std::string, std::string> m_beginnings; ///< By the ids of logs, for the length of a look.
+    std::map<std::string, Instant> m_heldSince; ///< By inode.
+    // These two last for one look.
+    std::map<std::string, std::string> m_beginnings; ///< By the ids of logs.
+    std::map<Path, Strangers> m_neighbours;          ///< By folder.
 };
 
 } // namespace penstock::counters

@@ -28,13 +28,12 @@ Sighting::Name classify(const std::string& name, const std::string& pattern) {
     return Sighting::Name::Other;
 }
 
-void addFiles(const Path& folder, int depth, const std::string& onlyInode, Sightings& found) {
+void addFiles(const Path& folder, int depth, Sightings& found) {
     for (const auto& entry : listFolder(folder).value_or({})) {
         std::error_code ignored;
         if (depth > 0 && entry.is_directory(ignored)) {
-            addFiles(entry.path(), depth - 1, onlyInode, found);
-        } else if (const auto status = FileStatus::of(entry.path());
-                   status && (onlyInode.empty() || status->inode == onlyInode)) {
+            addFiles(entry.path(), depth - 1, found);
+        } else if (const auto status = FileStatus::of(entry.path())) {
             found.try_emplace(status->inode, entry.path(), *status);
         }
     }
@@ -66,13 +65,9 @@ Result<Sightings> listLogs(const CounterSettings& settings) {
     return found;
 }
 
-Sightings listNear(const LogRecord& record) {
-    const Path folder = Path(record.path).parent_path();
+Sightings listFiles(const Path& folder) {
     Sightings found;
-    addFiles(folder, 1, "", found);
-    if (!found.contains(record.inode)) {
-        addFiles(folder.parent_path(), 1, record.inode, found);
-    }
+    addFiles(folder, 1, found);
     return found;
 }
 

@@ -23,8 +23,7 @@ using Sightings = std::map<std::string, Sighting>;
 
 Result<Sightings> listLogs(const CounterSettings& settings);
 
-/// Where a log may have been moved or copied to: its folder and those in it. From the folder above and those
-/// in that, only the file with its inode.
-Sightings listNear(const LogRecord& record);
+/// The files in a folder, and in the folders in it.
+Sightings listFiles(const Path& folder);
 
 } // namespace penstock::counters

@@ -159,10 +159,9 @@ std::optional<Instant> Stream::position() const {
 }
 
 Result<std::int64_t> Stream::unreadBytes() {
-    std::int64_t bytes = 0;
-    for (const Log* log : m_turns) {
-        bytes += log != nullptr ? log->record.length - log->record.counted
-                                : TRY(m_intakeLog->bytesAfter(m_intake.counted));
+    std::int64_t bytes = m_intakeLog ? TRY(m_intakeLog->bytesAfter(m_intake.counted)) : 0;
+    for (const Log& log : m_finder.logs()) {
+        bytes += log.isAtHand() ? log.record.length - log.record.counted : 0;
     }
     return bytes;
 }

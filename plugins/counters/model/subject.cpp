@@ -32,14 +32,14 @@ std::string_view afterPlace(std::string_view rowKey) {
 } // namespace
 
 std::string domainOf(std::string_view key) {
-    const auto slash = key.find('/');
-    if (slash == std::string_view::npos) {
+    const auto endsHost = [](char c) { return c == '/' || c == '?' || c == '#'; };
+    const std::size_t slash = std::ranges::find_if(key, endsHost) - key.begin();
+    if (slash == key.size()) {
         return {};
     }
     const bool hasScheme = key.substr(slash).starts_with("//") && (slash == 0 || key[slash - 1] == ':');
     std::string_view host = hasScheme ? key.substr(slash + 2) : key;
-    host = {host.begin(),
-            std::ranges::find_if(host, [](char c) { return c == '/' || c == '?' || c == '#'; })};
+    host = {host.begin(), std::ranges::find_if(host, endsHost)};
     host.remove_prefix(hasScheme ? host.rfind('@') + 1 : 0);
     const bool isAddress = hasScheme && host.starts_with('[');
     host = host.substr(0, isAddress ? host.find(']') + 1 : host.find(':'));

@@ -67,6 +67,11 @@ std::string Inquiry::endAnswer(ObjectText& answer) const {
     } else if (question.reachesTooFarBack) {
         answer.put("warning", stringText(fmt::format("the {} windows before `from` are no longer kept",
                                                      nameOf(question.range->window))));
+    } else if (question.isPartlyKept) {
+        answer.put("warning",
+                   stringText("the `windows` setting has changed, so earlier windows may lack events"));
+    } else if (!remark.empty()) {
+        answer.put("warning", stringText(remark));
     }
     return answer.text();
 }
@@ -82,8 +87,11 @@ Result<std::string> answer(CounterStore& store, std::string_view question,
     if (kind == kinds.end()) {
         return fail(Error::Kind::NotFound, "a counter has no {}", excerpt(question));
     }
-    Inquiry inquiry{store, {}, TRY(Question::read(parameters, kind->parameters, store.settings()))};
-    inquiry.tailers = TRY(readCheckpoints(store));
+    const CounterSettings& settings = store.settings();
+    Inquiry inquiry{store, TRY(readCheckpoints(store)), {}};
+    inquiry.question =
+        TRY(Question::read(parameters, kind->parameters, settings, coverageOf(inquiry.tailers, settings)));
+    TRY(inquiry.question.range ? checkZones(inquiry.tailers, settings) : Result<void>());
     return kind->answer(inquiry);
 }
 

@@ -12,6 +12,7 @@ struct Inquiry {
     CounterStore& store;
     std::vector<Checkpoint> tailers;
     Question question;
+    std::string remark{}; ///< A warning, if there is no graver one.
 
     const CounterSettings& settings() const { return store.settings(); }
     /// The slowest tailer's position.

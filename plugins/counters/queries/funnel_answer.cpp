@@ -26,11 +26,13 @@ Result<std::optional<WindowRange>> unfinishedWindows(const Inquiry& inquiry) {
         })) {
         return std::nullopt;
     }
+    const Coverage coverage = coverageOf(inquiry.tailers, settings);
     for (const Window window : settings.windows | std::views::keys) {
         const Minute start = WindowClock(settings.zone).startOf(window, minuteOf(complete));
-        if (inquiry.question.range
-                ? window == inquiry.question.range->window
-                : start >= settings.firstKept(window, currentInstant()) || !inquiry.completeTo()) {
+        if (inquiry.question.range ? window == inquiry.question.range->window
+                                   : (start >= settings.firstKept(window, currentInstant()) &&
+                                      instantOf(start) >= coverage.at(window)) ||
+                                         !inquiry.completeTo()) {
             return WindowRange{window, start};
         }
     }

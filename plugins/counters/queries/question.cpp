@@ -34,20 +34,21 @@ Result<Minute> parseBound(std::string text, bool isEnd, const TimeZone& zone) {
 
 // The longest that fits the range exactly, or else the shortest that reaches back far enough, or else the one
 // that reaches furthest.
-Window windowFor(const WindowRange& range, const CounterSettings& settings) {
+Window windowFor(const WindowRange& range, const CounterSettings& settings, const Coverage& coverage) {
     WindowClock clock(settings.zone);
     const Instant now = currentInstant();
     return std::ranges::min(settings.windows | std::views::keys, {}, [&](Window window) {
         const bool fits = (range.from == 0 || clock.startOf(window, range.from) == range.from) &&
                           (range.to == INT32_MAX || clock.startOf(window, range.to) == range.to);
         const int length = std::to_underlying(window);
-        return std::tuple(std::max(settings.firstKept(window, now), range.from), !fits,
-                          fits ? -length : length);
+        return std::tuple(
+            std::max({settings.firstKept(window, now), minuteOf(coverage.at(window)), range.from}), !fits,
+            fits ? -length : length);
     });
 }
 
-Result<void> readRange(Question& question, const Counter::Parameters& given,
-                       const CounterSettings& settings) {
+Result<void> readRange(Question& question, const Counter::Parameters& given, const CounterSettings& settings,
+                       const Coverage& coverage) {
     WindowRange range;
     for (const auto& [name, bound] : {std::pair("from", &range.from), std::pair("to", &range.to)}) {
         if (const auto text = given.find(name); text != given.end()) {
@@ -60,7 +61,7 @@ Result<void> readRange(Question& question, const Counter::Parameters& given,
     }
     question.hasWindow = given.contains("window");
     const auto window =
-        question.hasWindow ? fromName<Window>(given.at("window")) : windowFor(range, settings);
+        question.hasWindow ? fromName<Window>(given.at("window")) : windowFor(range, settings, coverage);
     if (!window || !settings.windows.contains(*window)) {
         std::vector<std::string> kept(
             std::from_range, settings.windows | std::views::keys |
@@ -73,6 +74,7 @@ Result<void> readRange(Question& question, const Counter::Parameters& given,
     question.reachesTooFarBack = question.hasTimes && range.from < firstKept;
     range.from = std::max(WindowClock(settings.zone).startOf(*window, range.from), firstKept);
     question.range = question.hasWindow || question.hasTimes ? std::optional(range) : std::nullopt;
+    question.isPartlyKept = question.range && instantOf(range.from) < coverage.at(*window);
     return {};
 }
 
@@ -86,7 +88,7 @@ Result<void> checkDimension(std::string_view name, const CounterSettings& settin
 } // namespace
 
 Result<Question> Question::read(const Counter::Parameters& parameters, std::vector<std::string> allowed,
-                                const CounterSettings& settings) {
+                                const CounterSettings& settings, const Coverage& coverage) {
     constexpr std::string_view filterPrefix = "where.";
     Question question;
     Counter::Parameters given;
@@ -130,7 +132,7 @@ Result<Question> Question::read(const Counter::Parameters& parameters, std::vect
             question.steps.emplace_back(trimmed(step));
         }
     }
-    TRY(readRange(question, given, settings));
+    TRY(readRange(question, given, settings, coverage));
     return question;
 }
 

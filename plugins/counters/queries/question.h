@@ -15,6 +15,7 @@ struct Question {
     bool hasWindow = false;
     bool hasTimes = false;
     bool reachesTooFarBack = false; ///< `from` has been moved up to the oldest window that is kept.
+    bool isPartlyKept = false;      ///< The range begins before its kind of window was kept as it is now.
     std::optional<std::string> by;
     std::map<std::string, std::string, std::less<>> where;
     std::optional<std::string> metric;
@@ -23,7 +24,7 @@ struct Question {
 
     /// Any parameter but those in `allowed` is an error; `where` stands for each `where.DIMENSION`.
     static Result<Question> read(const Counter::Parameters& parameters, std::vector<std::string> allowed,
-                                 const CounterSettings& settings);
+                                 const CounterSettings& settings, const Coverage& coverage);
 
     bool admits(const Series& series) const;
 };

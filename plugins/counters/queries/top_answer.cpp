@@ -117,6 +117,11 @@ Result<std::string> answerTop(Inquiry& inquiry) {
     answer.put("metric", stringText(metric))
         .put("top", "[" + join(texts, ",") + "]")
         .put("exact", isExact ? "true" : "false");
+    if (std::ranges::none_of(inquiry.tailers, [&](const Checkpoint& tailer) {
+            return tailer.series.findMetric(metric).has_value();
+        })) {
+        inquiry.remark = "no event has had this metric";
+    }
     return inquiry.endAnswer(answer);
 }
 

@@ -16,8 +16,9 @@ Result<std::int64_t> countedEvents(Session& session, std::optional<Date> day) {
     if (!day) {
         return countIn(all.front().head.totals, session.checkpoint().series);
     }
-    const auto range =
-        WindowRange::ofDay(TRY(settings.windowForDay(*day, currentInstant())), *day, settings.zone);
+    const Window whole = TRY(settings.windowForDay(*day, coverageOf({&session.checkpoint(), 1}, settings))
+                                 .within("only a rebuild with --all can do that"));
+    const auto range = WindowRange::ofDay(whole, *day, settings.zone);
     return countIn(TRY(readWindows(store, all, range, Users::Skipped)).front().sum(),
                    session.checkpoint().series);
 }
@@ -48,6 +49,8 @@ void startAfresh(Checkpoint& checkpoint, const CounterSettings& settings,
     checkpoint.part = newPart();
     checkpoint.zone = settings.zone.name();
     checkpoint.series = {};
+    checkpoint.windows.clear();
+    checkpoint.keepWindowsOf(settings);
     checkpoint.hasWholeTop = true;
     checkpoint.completeTo.reset();
     checkpoint.started = currentInstant();
@@ -81,9 +84,9 @@ Result<std::int64_t> rebuild(const CounterSettings& settings,
     if (events < before && !allowsLoss) {
         discard(file);
         TRY(session.end());
-        return refuse(
-            "the archive has {} where {} have been counted; to rebuild all the same, add --allow deletes",
-            counted(events, "event"), grouped(before));
+        return refuse("the archive has {} that the settings take, where {} have been counted; to rebuild all "
+                      "the same, add --allow deletes",
+                      counted(events, "event"), grouped(before));
     }
 
     Checkpoint next = session.checkpoint();

@@ -166,12 +166,13 @@ Result<Counter::Comparison> compareDay(const CounterSettings& settings,
                                        const std::shared_ptr<const ServiceSetup>& setup,
                                        const std::optional<Station>& station, Date day,
                                        const std::stop_token& stop) {
-    const auto range =
-        WindowRange::ofDay(TRY(settings.windowForDay(day, currentInstant())), day, settings.zone);
+
     Archive archive(settings, *setup);
     TRY(station ? Archive(settings, *setup).drain(station->tailer, stop) : Result<void>());
     CounterStore store(settings, setup, std::chrono::seconds(60));
     const auto checkpoints = TRY(readCheckpoints(store));
+    const auto range = WindowRange::ofDay(TRY(settings.windowForDay(day, coverageOf(checkpoints, settings))),
+                                          day, settings.zone);
     Counter::Comparison found;
     std::map<std::string, Comparer> comparers;
     const auto comparerOf = [&](const std::string& tailer) -> Comparer& {

@@ -58,6 +58,11 @@ Checkpoint checkpointFrom(const Json& json) {
                           .lostRows = mishapFrom(json.at("lost_rows")),
                           .logTrouble = stringAt(json, "log_trouble"),
                           .archiveTrouble = stringAt(json, "archive_trouble")};
+    for (const auto& [name, kept] : json.at("windows").as_object()) {
+        const auto length =
+            kept.at(0).is_null() ? std::nullopt : std::optional(Duration(kept.at(0).as_int64()));
+        checkpoint.windows[fromName<Window>(name).value()] = {{length}, instantFrom(kept.at(1))};
+    }
     const JsonObject& fields = json.as_object();
     if (const Json* intent = fields.if_contains("intent")) {
         checkpoint.intent = {instantFrom(intent->at("began")), settingFromJson(intent->at("settings")),
@@ -78,6 +83,47 @@ Result<std::vector<std::string>> parseRoster(const StoredRow& row) {
 }
 
 } // namespace
+
+void Checkpoint::keepWindowsOf(const CounterSettings& settings) {
+    const Coverage coverage = coverageOf({this, 1}, settings);
+    windows.clear();
+    for (const auto& [window, retention] : settings.windows) {
+        windows[window] = {retention, coverage.at(window)};
+    }
+}
+
+Coverage coverageOf(std::span<const Checkpoint> tailers, const CounterSettings& settings) {
+    const auto lengthOf = [](const Retention& retention) {
+        return retention.length.value_or(Duration::max());
+    };
+    Coverage coverage;
+    for (const auto& [window, retention] : settings.windows) {
+        Instant& since = coverage[window];
+        for (const Checkpoint& tailer : tailers) {
+            // What was written before a retention was raised still expires by the old one.
+            const auto kept = tailer.windows.find(window);
+            const bool goesOn =
+                kept != tailer.windows.end() && lengthOf(kept->second.retention) >= lengthOf(retention);
+            since = std::max(since, goesOn                     ? kept->second.since
+                                    : tailer.series.size() > 0 ? currentInstant()
+                                                               : Instant());
+        }
+    }
+    return coverage;
+}
+
+Result<void> checkZones(std::span<const Checkpoint> tailers, const CounterSettings& settings) {
+    for (const Checkpoint& tailer : tailers) {
+        if (tailer.zone != settings.zone.name()) {
+            return fitForAlerts(
+                invalid("{0} has been counted in the zone {1} by the tailer {2}, and this project is in {3}. "
+                        "Give every host the "
+                        "same `timezone`; to change it, run on each: penstock counters rebuild {0} --all",
+                        settings.name, tailer.zone, tailer.tailer, settings.zone.name()));
+        }
+    }
+    return {};
+}
 
 std::string newPart() {
     return uniqueName().substr(8);
@@ -107,6 +153,11 @@ std::string toRow(const Checkpoint& checkpoint) {
                     {"lost_rows", toJson(checkpoint.lostRows)},
                     {"log_trouble", checkpoint.logTrouble},
                     {"archive_trouble", checkpoint.archiveTrouble}};
+    JsonObject& windows = json["windows"].emplace_object();
+    for (const auto& [window, kept] : checkpoint.windows) {
+        const auto& length = kept.retention.length;
+        windows[nameOf(window)] = JsonArray{length ? Json(length->count()) : Json(), ticks(kept.since)};
+    }
     json["logs"] = toJson(checkpoint.logs);
     json["series"] = checkpoint.series.toJson();
     if (const auto& intent = checkpoint.intent) {

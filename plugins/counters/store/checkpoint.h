@@ -25,9 +25,15 @@ struct Checkpoint {
         std::int64_t size; ///< Of its batch. A replay that finds another has lost bytes.
     };
 
+    struct Keeping {
+        Retention retention;
+        Instant since;
+    };
+
     std::string tailer{};
     std::string part{}; ///< In the keys of its rows.
     std::string zone{};
+    std::map<Window, Keeping> windows{};
 
     std::int64_t generation = 0; ///< Grows with each process that takes the stream.
     std::string holder{};        ///< That process.
@@ -54,7 +60,15 @@ struct Checkpoint {
     Mishap lostRows{};
     std::string logTrouble{};
     std::string archiveTrouble{};
+
+    /// Notes the windows that are kept from now on.
+    void keepWindowsOf(const CounterSettings& settings);
 };
+
+/// What holds for all these tailers.
+Coverage coverageOf(std::span<const Checkpoint> tailers, const CounterSettings& settings);
+/// Days in one zone cannot be added to those in another.
+Result<void> checkZones(std::span<const Checkpoint> tailers, const CounterSettings& settings);
 
 /// A `part` that no row has yet.
 std::string newPart();

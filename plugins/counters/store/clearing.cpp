@@ -8,9 +8,9 @@
 namespace penstock::counters {
 namespace {
 
-Result<void> clearIn(CounterStore& store, std::vector<std::string> headKeys, Date day) {
+Result<void> clearIn(CounterStore& store, std::vector<std::string> headKeys, Date day, Window whole) {
     const CounterSettings& settings = store.settings();
-    const Window whole = TRY(settings.windowForDay(day, currentInstant()));
+
     auto readings = TRY(readHeads(store, std::move(headKeys)));
     std::vector heads(std::from_range, readings | std::views::transform(&Reading::head));
     for (const Window window : settings.windows | std::views::keys) {
@@ -36,12 +36,14 @@ Result<void> clearIn(CounterStore& store, std::vector<std::string> headKeys, Dat
 
 Result<void> clearDay(CounterStore& store, const Checkpoint& checkpoint, Date day) {
     constexpr std::size_t headsAtOnce = 500;
+    const Window whole =
+        TRY(store.settings().windowForDay(day, coverageOf({&checkpoint, 1}, store.settings())));
     TRY(store.visitKeys(Family::Total, [&](std::vector<std::string> keys) -> Result<bool> {
         std::erase_if(keys, [&](const std::string& key) { return !isOfPart(key, checkpoint.part); });
         std::ranges::sort(keys);
         keys.erase(std::ranges::unique(keys).begin(), keys.end());
         for (const auto some : keys | std::views::chunk(headsAtOnce)) {
-            TRY(clearIn(store, {std::from_range, some}, day));
+            TRY(clearIn(store, {std::from_range, some}, day, whole));
         }
         return true;
     }));

@@ -37,6 +37,8 @@ Session::Session(const CounterSettings& settings, std::shared_ptr<const ServiceS
 Result<void> Session::begin(const std::stop_token& stop, Zone zone) {
     m_checkpoint = TRY(m_claim.take(m_store, stop));
     if (m_checkpoint.part.empty()) {
+        TRY(zone == Zone::MustBeTheSame ? checkZones(TRY(readCheckpoints(m_store)), m_settings)
+                                        : Result<void>());
         m_checkpoint.part = newPart();
         m_checkpoint.started = currentInstant();
         m_checkpoint.zone = m_settings.zone.name();
@@ -47,12 +49,8 @@ Result<void> Session::begin(const std::stop_token& stop, Zone zone) {
             log::warning("{}", m_checkpoint.lostRows.cause);
         }
     }
-    if (m_checkpoint.zone != m_settings.zone.name() && zone == Zone::MustBeTheSame) {
-        return fitForAlerts(
-            invalid("{0} has been counted in the zone {1}, and days in {2} cannot be added to those. "
-                    "Change the zone back, rename the counter, or run: penstock counters rebuild {0} --all",
-                    m_settings.name, m_checkpoint.zone, m_settings.zone.name()));
-    }
+    TRY(zone == Zone::MustBeTheSame ? checkZones({&m_checkpoint, 1}, m_settings) : Result<void>());
+    m_checkpoint.keepWindowsOf(m_settings);
     const Instant lastLook = m_checkpoint.heard;
     TRY(m_claim.write(m_store, m_checkpoint));
     if (!std::exchange(m_station.hasCounted, true)) {

@@ -87,7 +87,7 @@ private:
 
     Result<void> checkAllRead(const Session& session) const {
         for (const std::string& path : session.stream().unfinishedFiles()) {
-            log::warning("the last line of {} has no line break, and is counted once it has",
+            log::warning("the last line of {} has no line break (LF), and is counted once it has",
                          printable(path));
         }
         if (m_settings.entry["logs"] && session.checkpoint().logs.size() == 1) {

@@ -95,12 +95,43 @@ TEST_F(CounterArchive, ARebuildTakesOutWhatWasDeletedFromTheArchiveOnlyWhenAllow
     project.ok({"query", "DELETE FROM events.c WHERE key <> 'a.example/1'"});
     EXPECT_EQ(at(reconcile(), "/rules/0/bad"), "2");
     Arguments rebuild{"counters", "rebuild", "c", "--date", formatDate(day)};
-    EXPECT_THAT(project.call(rebuild).err, HasSubstr("has 100 events where 300 have been counted"));
+    EXPECT_THAT(project.call(rebuild).err,
+                HasSubstr("has 100 events that the settings take, where 300 have been counted"));
     rebuild.append_range(Arguments{"--allow", "deletes"});
     project.ok(rebuild);
     EXPECT_EQ(project.totals("a.example/0"), R"({"buy":100})");
     EXPECT_EQ(at(project.ask("get"), "/sums/amount/buy"), "40");
     EXPECT_EQ(at(reconcile(), "/rules/0/verdict"), "pass");
+}
+
+TEST_F(CounterArchive, ARebuildFillsAWindowThatWasAddedAndCountsNothingTwice) {
+    const std::string before = figures();
+    const auto configure = [&](const std::string& windows) {
+        project.configure("archive: 10d, sum: amount, distinct: uid, windows: " + windows,
+                          "timezone: Asia/Shanghai");
+    };
+    configure("{minute: 5d, hour: 5d}");
+    project.ok({"counters", "rebuild", "c", "--all"});
+    configure("{minute: 5d, hour: 5d, day: forever}");
+    EXPECT_EQ(at(project.ask("get", {"--from", formatDate(day), "--to", formatDate(day)}), "/totals"),
+              R"({"buy":300})");
+    EXPECT_THAT(at(project.ask("get", {"--window", "day"}), "/warning"), HasSubstr("may lack events"));
+    project.ok({"counters", "rebuild", "c", "--date", formatDate(day)});
+    EXPECT_EQ(project.events(), 600);
+    EXPECT_EQ(at(project.ask("get", {"--window", "day"}), "/series/0/totals"), R"({"buy":300})");
+
+    configure("{minute: 6d, hour: 6d, day: forever}");
+    EXPECT_THAT(project.call({"counters", "rebuild", "c", "--date", formatDate(day)}).err,
+                HasSubstr("only a rebuild with --all"));
+    project.ok({"counters", "rebuild", "c", "--all"});
+    EXPECT_EQ(figures(), before);
+}
+
+TEST_F(CounterArchive, ARebuildUnderAMistypedSettingIsRefused) {
+    project.write("penstock.yaml", replaceAll(project.read("penstock.yaml"), "key: url", "key: uri"));
+    EXPECT_THAT(project.call({"counters", "rebuild", "c", "--all"}).err,
+                HasSubstr("has 0 events that the settings take"));
+    EXPECT_EQ(project.events(), 600);
 }
 
 TEST_F(CounterArchive, AStoreThatIsLostWithItsLogsComesBackFromTheArchive) {

@@ -79,6 +79,13 @@ TEST(CounterEvents, BadLinesAreSetAsideWithTheirReasonsAndStopNothing) {
     }
 }
 
+TEST(CounterEvents, TabsNeedNoQuotesAndAMissingColumnIsNamed) {
+    const CountedProject project("sum: amount");
+    project.append("logs/a.log", "ts\turl\tevent\tamout\n1714564800\t\"red\" shoes\tbuy\t1\n");
+    EXPECT_THAT(project.count(), HasSubstr(R"(has no column "amount"; did you mean "amout"?)"));
+    EXPECT_EQ(project.totals("\"red\" shoes"), R"({"buy":1})");
+}
+
 TEST(CounterEvents, SumsKeepEveryDigit) {
     const CountedProject project("sum: amount");
     for (const char* const amount :

@@ -88,6 +88,17 @@ TEST_F(CounterHosts, ATailerThatWakesAfterItWasReplacedIsFencedOff) {
     EXPECT_EQ(first.events(), 15);
 }
 
+TEST_F(CounterHosts, AHostInAnotherZoneNeitherCountsNorGivesWindows) {
+    first.append("logs/a.log", someLines(1));
+    first.count();
+    second.write("penstock.yaml", "timezone: Asia/Shanghai\n" + second.read("penstock.yaml"));
+    EXPECT_THAT(second.call({"counters", "run", "c", "--until-idle"}).err,
+                HasSubstr("counted in the zone UTC"));
+    EXPECT_THAT(second.call({"counters", "get", "c", "--window", "day"}).err,
+                HasSubstr("counted in the zone UTC"));
+    EXPECT_EQ(second.events(), 1);
+}
+
 TEST_F(CounterHosts, ATailerKeepsItsName) {
     first.append("logs/a.log", someLines(1));
     first.ok({"counters", "run", "c", "--until-idle", "--tailer", "web1"});

@@ -58,6 +58,7 @@ TEST(CounterKeys, HaveADomainOnlyIfTheyAreUrls) {
                                             {"http://u:p@localhost#x", "localhost"},
                                             {"//[::1]:80/", "[::1]"},
                                             {"a.example/?to=http://b.example", "a.example"},
+                                            {"a.example?x=1", "a.example"},
                                             {"a.example", ""},
                                             {"/a.html", ""},
                                             {"./a/b", ""},

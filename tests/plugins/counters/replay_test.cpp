@@ -57,7 +57,7 @@ public:
     static std::string linesFrom(int first, int end) {
         std::string lines;
         for (int event = first; event < end; ++event) {
-            lines += eventLine(Instant(1'714'564'800s + event % 2 * 1min),
+            lines += eventLine(Instant(1'714'564'800s + event % 16 * 1min),
                                event % 5 == 4 ? "a.example/1" : "a.example/0", "like", std::to_string(event));
         }
         return lines;

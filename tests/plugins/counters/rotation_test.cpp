@@ -117,6 +117,16 @@ TEST_F(CounterLogs, BytesThatAreGoneRaiseAnAlertAndTheirSuccessorIsCounted) {
     EXPECT_EQ(project.problems(), "EventsLost");
 }
 
+TEST_F(CounterLogs, AFileThatCameAndWentUnderAnUnknownNameRaisesAnAlert) {
+    project.rename(log, "logs/old/app.log.2");
+    project.append("logs/old/app.log.1", someLines(3));
+    std::filesystem::last_write_time(project.path() / "logs/old/app.log.1",
+                                     std::filesystem::file_time_type::clock::now() + 1s);
+    EXPECT_THAT(project.count(), HasSubstr("app.log.1 may be a log that came and went"));
+    EXPECT_EQ(project.events(), 35);
+    EXPECT_EQ(project.problems(), "EventsLost");
+}
+
 TEST_F(CounterLogs, ATruncationWithoutACopyRaisesAnAlert) {
     project.write(log, someLines(50));
     project.count();
