@@ -179,10 +179,11 @@ need_happybase() {
     .deps/happybase/bin/pip install --quiet happybase==1.3.0 >&2
 }
 
-# The peer of the counters benchmark. Some of what it requires has no build for the newest Python.
+# The peer of the counters benchmark. Some of what it requires has no build for the newest Python, and it does
+# not start with the newest OpenTelemetry.
 need_pathway() {
     [[ ! -x .deps/pathway/bin/pathway ]] || return 0
     need_packages python3-venv
     /usr/bin/python3 -m venv .deps/pathway
-    .deps/pathway/bin/pip install --quiet pathway==0.33.0 >&2
+    .deps/pathway/bin/pip install --quiet pathway==0.33.0 opentelemetry-sdk==1.38.0 >&2
 }

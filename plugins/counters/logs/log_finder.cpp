@@ -276,7 +276,7 @@ Result<void> LogFinder::attach(Log& log, LogFile file, const Sighting& sighting)
     record.length = TRY(file.length());
     log = {std::move(record), std::move(file), true};
     // It is opened again when it is read.
-    if (m_logs.size() > mostOpenFiles && !log.file->isPacked()) {
+    if (m_logs.size() > mostOpenFiles || log.file->isPacked()) {
         log.file.reset();
     }
     return {};
@@ -407,7 +407,7 @@ void LogFinder::tidy() {
     for (Log& log : m_logs | std::views::reverse) {
         const bool isDone = !log.hasUnread() && log.record.kind != Kind::Rotated &&
                             m_now - modifiedAt(log.record.modified) > lingeringTime;
-        if (log.file && (isDone || (log.file->isPacked() && !log.hasUnread()) || ++open > mostOpenFiles)) {
+        if (log.file && (isDone || (log.file->isPacked() ? !log.hasUnread() : ++open > mostOpenFiles))) {
             log.file.reset();
         }
     }

@@ -10,11 +10,18 @@ namespace {
 
 using Kind = LogRecord::Kind;
 
+constexpr std::size_t mostKeptOpen = 100;
+
 LogRecord takeIntake(std::vector<LogRecord>& records) {
     const auto found = std::ranges::find(records, Kind::Intake, &LogRecord::kind);
     const LogRecord intake = found != records.end() ? *found : LogRecord{"intake", Kind::Intake};
     std::erase_if(records, [](const LogRecord& record) { return record.kind == Kind::Intake; });
     return intake;
+}
+
+// Such a log takes room on the disk, and so is read to its end before any other.
+bool isUnpacked(const Log* log) {
+    return log != nullptr && log->file && log->file->isPacked();
 }
 
 // Nothing more will be added to its last line.
@@ -61,6 +68,7 @@ Result<void> Stream::look(Instant now) {
         std::ranges::rotate(m_turns,
                             m_turns.begin() + static_cast<std::ptrdiff_t>(m_chunksRead % m_turns.size()));
     }
+    std::ranges::stable_partition(m_turns, isUnpacked);
     return {};
 }
 
@@ -78,7 +86,7 @@ Result<bool> Stream::readNext(const ChunkTaker& take) {
         m_intake.seen = std::max(m_intake.seen, m_intake.counted);
     }
     if (log == nullptr ? m_intake.counted < m_intake.length : TRY(readFile(*log, take))) {
-        m_turns.push_back(log);
+        isUnpacked(log) ? m_turns.push_front(log) : m_turns.push_back(log);
     }
     return true;
 }
@@ -110,7 +118,7 @@ Result<bool> Stream::readFile(Log& log, const ChunkTaker& take) {
     }
     log.stalledAt = (*piece)->end == record.counted ? record.length : -1;
     m_reader.advance(record, **piece);
-    if (!wasOpen && m_turns.size() > 100 && !log.file->isPacked()) {
+    if (log.file->isPacked() ? !log.hasUnread() : !wasOpen && m_turns.size() > mostKeptOpen) {
         log.file.reset();
     }
     return log.hasUnread();
@@ -142,6 +150,9 @@ Result<void> Stream::reread(const ChunkTaker& take) {
             }
             TRY(take(piece->chunk));
             at = piece->end;
+        }
+        if (m_finder.logs().size() > mostKeptOpen && record.kind == Kind::Named) {
+            log.file.reset();
         }
     }
     return {};

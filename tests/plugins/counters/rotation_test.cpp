@@ -179,6 +179,20 @@ TEST_F(CounterLogs, AFolderAndAStarMatchEveryFileInIt) {
     }
 }
 
+TEST_F(CounterLogs, MoreFilesThanCanBeOpenAtOnceAreAllCounted) {
+    project.configure("logs: logs");
+    Arguments packing{"gzip"};
+    for (int file = 0; file < 600; ++file) {
+        project.append(fmt::format("logs/plain{}", file), someLines(1));
+        packing.push_back(project.write(fmt::format("logs/packed{}", file), someLines(1)));
+    }
+    ASSERT_EQ(runProgram(packing).status, 0);
+    Arguments limited{"prlimit", "--nofile=512"};
+    limited.append_range(project.command({"counters", "run", "c", "--until-idle"}));
+    EXPECT_EQ(runProgram(limited).status, 0);
+    EXPECT_EQ(project.events(), 1235);
+}
+
 TEST_F(CounterLogs, ADamagedFileIsNamedAndHoldsNoOtherUp) {
     project.write("logs/bad.log", "\x1f\x8b not what gzip writes");
     const Output output = project.call({"counters", "run", "c", "--until-idle"});
