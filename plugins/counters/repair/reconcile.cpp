@@ -20,7 +20,8 @@ using Sums = std::map<std::pair<std::string, std::string>, Amount>;
 
 void addSums(Sums& sum, const Sums& more, int sign = 1) {
     for (const auto& [name, amount] : more) {
-        if ((sum[name] += sign * amount) == 0) {
+        sum[name] += sign * amount;
+        if (sum[name] == 0) {
             sum.erase(name);
         }
     }
@@ -236,7 +237,7 @@ Result<Counter::Comparison> reconcile(const CounterSettings& settings,
     if (station) {
         TRY(evenUp(settings, setup, *station, stop));
     }
-    const auto first = TRY(compareDay(settings, setup, station, day, stop));
+    auto first = TRY(compareDay(settings, setup, station, day, stop));
     if (!station || first.missing + first.extra + first.different == 0) {
         return first;
     }

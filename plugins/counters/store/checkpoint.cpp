@@ -6,7 +6,7 @@
 namespace penstock::counters {
 namespace {
 
-const std::string rosterKey = "tailers";
+constexpr const char* rosterKey = "tailers";
 constexpr std::string_view column = "v1";
 
 // Stores keep only text in a row's columns.

@@ -65,7 +65,7 @@ Result<Station> Station::establish(const CounterSettings& settings, const std::s
             "again. If {} was copied from another host, remove it",
             settings.name, known->tailer, settings.folder.native());
     }
-    const Station station{tailer.empty() ? madeUpName(settings) : tailer, currentInstant()};
+    Station station{tailer.empty() ? madeUpName(settings) : tailer, currentInstant()};
     TRY(station.save(settings));
     return station;
 }

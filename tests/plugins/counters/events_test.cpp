@@ -6,8 +6,6 @@ namespace {
 using namespace std::chrono_literals;
 using testing::HasSubstr;
 
-const std::string noon = "2024-05-01T12:00:00Z";
-
 std::string countOf(const std::string& bytes, std::string_view more = "") {
     const CountedProject project(fmt::format("distinct: uid, sum: amount, {}", more));
     project.write("logs/a.log", bytes);
@@ -18,6 +16,7 @@ std::string countOf(const std::string& bytes, std::string_view more = "") {
 }
 
 TEST(CounterEvents, TheSameEventsCountTheSameHoweverTheyAreSaved) {
+    const std::string noon = "2024-05-01T12:00:00Z";
     const std::string expected = R"({"buy":2} {"amount":{"buy":0.3}} 2 )";
     const std::string json =
         R"({"ts":1714564800,"url":"é,\"1\"","event":"buy","uid":7,"amount":0.1})"
@@ -63,7 +62,7 @@ TEST(CounterEvents, BadLinesAreSetAsideWithTheirReasonsAndStopNothing) {
         {with(",\"other\":\"" + std::string(3 << 20, 'x') + "\""), "longer than 1 MiB"}};
     const CountedProject project("sum: amount");
     for (const auto& [line, reason] : cases) {
-        project.append("logs/a.log", good + "\n" + line + "\n");
+        project.append("logs/a.log", fmt::format("{}\n{}\n", good, line));
     }
     project.count();
     EXPECT_EQ(project.events(), std::ssize(cases));

@@ -14,7 +14,7 @@ using testing::HasSubstr;
 
 using testing::StartsWith;
 
-const std::string events = "/v1/events/c";
+constexpr const char* events = "/v1/events/c";
 
 struct CounterHttp : testing::Test {
     CountedProject project{"archive: 1d, flush: 20ms, cache: {totals: 0s, top: 1h}"};

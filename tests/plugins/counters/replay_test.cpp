@@ -10,7 +10,7 @@ namespace {
 using namespace std::chrono_literals;
 using testing::HasSubstr;
 
-const std::string entry =
+constexpr std::string_view entry =
     R"({"logs": "*.log", "time": "ts", "key": "url", "metric": "event", "distinct": "uid",
                               "windows": {"minute": "forever", "day": "forever"}})";
 
