@@ -53,7 +53,7 @@ Result<Descriptor> LogFile::unpack(std::int64_t most) const {
     }
     std::string block(std::min<std::int64_t>(most, 1 << 20), '\0');
     int status = Z_OK;
-    for (int count = 1; count > 0 && most > 0 && status == Z_OK; most -= count) {
+    for (int count = 1; count > 0 && most > 0 && status == Z_OK; most -= std::max(count, 0)) {
         count = ::gzread(in.get(), block.data(), block.size());
         ::gzerror(in.get(), &status);
         TRY(writeAll(out.get(), std::string_view(block).substr(0, std::max(count, 0)), m_scratch));

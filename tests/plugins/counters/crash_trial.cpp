@@ -206,23 +206,31 @@ void runCrashTrial(const std::string& connection, const Outage& outage) {
     LogWriter writer(project);
     std::mt19937 random(11); // NOLINT(bugprone-random-generator-seed)
     int replays = 0;
+    Duration longestLife = 150ms;
     for (int kill = 0; kill < 50; ++kill) {
-        const std::jthread writing([&] {
-            for (int burst = 0; burst < 8; ++burst) {
-                writer.writeSome();
-            }
-        });
+        // A slow machine needs longer to come to a flush.
+        longestLife += replays * 8 < kill ? 30ms : 0ms;
+        for (int burst = 0; burst < 3; ++burst) {
+            writer.writeSome();
+        }
         Process tailer(project.tailer());
         // Most are killed at work, and the others as they start or replay.
         if (kill % 5 != 4) {
             awaitLog(tailer, "counting c as");
         }
-        sleepFor(Duration(random() % 150), {});
+        const std::jthread writing([&](const std::stop_token& stop) {
+            for (int burst = 0; burst < 5; ++burst) {
+                writer.writeSome();
+                sleepFor(longestLife / 5, stop);
+            }
+        });
+        sleepFor(Duration(random() % longestLife.count()), {});
         tailer.signal(SIGKILL);
         const Output output = tailer.wait();
         ASSERT_EQ(output.status, 128 + SIGKILL) << output.err;
         replays += output.err.contains("was cut short") ? 1 : 0;
     }
+    testing::Test::RecordProperty("replays", replays);
     EXPECT_GE(replays, 3) << "too few kills came in the middle of a flush";
 
     Process tailer(project.tailer());
