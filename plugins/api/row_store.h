@@ -115,7 +115,7 @@ public:
         done(invalid("its store keeps no older versions"));
     }
     /// Records, where losing the rows would lose the record too, whether the store has all the table's rows.
-    /// Only with the trait `needsMark`.
+    /// Only with the trait `needsMark`, or on a store that has several clusters.
     virtual void mark(bool /*isWhole*/, Deadline /*deadline*/, const Done<void>& done) { done({}); }
     /// Succeeds only if the store holds every earlier write. Until then a store may keep writes from readers,
     /// and drop them if the table is destroyed.

@@ -328,8 +328,11 @@ Result<void> LogFinder::consider(Stranger& stranger) {
     }
     stranger.beginning = TRY(file->beginning());
     bool mayBecomeAnOldOne = false;
+    bool resemblesALog = false;
     for (Log& old : m_logs) {
-        if (!old.isAtHand() && beginsLike(*stranger.beginning, old.record)) {
+        const bool isAlike = beginsLike(*stranger.beginning, old.record);
+        resemblesALog |= isAlike;
+        if (isAlike && !old.isAtHand()) {
             if (TRY(file->matches(old.record))) {
                 return attach(old, std::move(*file), sighting);
             }
@@ -337,7 +340,8 @@ Result<void> LogFinder::consider(Stranger& stranger) {
                 *length < old.record.seen && m_now - sighting.status.changed < longestAbsence;
         }
     }
-    const bool isCopy = *length > 0 && (isFresh || isRotated) && TRY(isCopyOfALog(stranger, *file));
+    const bool isCopy =
+        *length > 0 && (isFresh || isRotated || resemblesALog) && TRY(isCopyOfALog(stranger, *file));
     if (isCopy && isRotated) {
         m_passedOver.insert(versionOf(sighting.status));
         return {};
@@ -348,7 +352,7 @@ Result<void> LogFinder::consider(Stranger& stranger) {
             "{} repeats another log, and is counted too unless it is moved away or that one is truncated",
             printable(sighting.path.native()));
     }
-    if (isCopy ||
+    if ((isCopy && isFresh) ||
         (mayBecomeAnOldOne &&
          m_now - m_heldSince.try_emplace(sighting.status.inode, m_now).first->second < copyingTime)) {
         m_findings.isUnsure = true;
