@@ -192,9 +192,8 @@ TEST(SecureHdfs, TrustsNoAuthorityOfTheSystemBesideItsCaFile) {
         whole.append_range(command);
         return runProgram(whole, options);
     };
-    if (const Output tried = unshared({"true"}, {}); tried.status != 0) {
-        GTEST_SKIP() << "this machine allows no private mounts: " << tried.err;
-    }
+    const Output tried = unshared({"true"}, {});
+    ASSERT_EQ(tried.status, 0) << "this test needs private mounts: " << tried.err;
     const RealHdfs& hdfs = sharedSecureHdfs();
     const TestProject project;
     hdfs.put("/trusted/a.csv", project.write("a.csv", "v\n42\n"));

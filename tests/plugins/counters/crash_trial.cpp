@@ -143,6 +143,7 @@ public:
                 close += std::abs(users - exact) * 50 <= exact ? 1 : 0;
             }
         }
+        testing::Test::RecordProperty("close_distinct", fmt::format("{} of {}", close, larger));
         EXPECT_GE(larger, 20);
         // Many of these sets are nearly the same one, so their errors are not independent. parts_test.cpp has
         // the rate.

@@ -18,10 +18,10 @@ std::string countOf(const std::string& bytes, std::string_view more = "") {
 TEST(CounterEvents, TheSameEventsCountTheSameHoweverTheyAreSaved) {
     const std::string noon = "2024-05-01T12:00:00Z";
     const std::string expected = R"({"buy":2} {"amount":{"buy":0.3}} 2 )";
-    const std::string json =
-        R"({"ts":1714564800,"url":"é,\"1\"","event":"buy","uid":7,"amount":0.1})"
-        "\n"
-        R"( { "amount" : "2e-1", "more": {"a": [1]}, "uid": "8", "event": "buy", "url": "\u00e9,\"1\"", "ts": "2024-05-01 12:00:00" })";
+    const std::string json = R"({"ts":1714564800,"url":"é,\"1\"","event":"buy","uid":7,"amount":0.1})"
+                             "\n"
+                             R"( { "amount" : "2e-1", "more": {"a": [1]}, "uid": "8", "event": "buy", )"
+                             R"("url": "\u00e9,\"1\"", "ts": "2024-05-01 12:00:00" })";
     const std::string csv = "ts,url,event,uid,amount\n1714564800,\"é,\"\"1\"\"\",buy,7,0.1\n" + noon +
                             ",\"é,\"\"1\"\"\",buy,8,0.20\n";
     const std::string tsv = "1714564800\té,\"1\"\tbuy\t7\t0.1\n" + noon + "\té,\"1\"\tbuy\t8\t.2\n";
