@@ -5,6 +5,7 @@
 #include "app/serving/doorkeeper.h"
 #include "app/serving/home_link.h"
 #include "app/serving/project_setup.h"
+#include "core/io/host_name.h"
 #include "core/io/stop_signals.h"
 #include "core/model/log.h"
 #include "core/model/serving_json.h"
@@ -52,11 +53,10 @@ public:
             m_services.push_back(TRY(plugins.createService(name, m_loop)));
         }
         TRY(listen());
-        std::array<char, 256> host{};
-        ::gethostname(host.data(), host.size() - 1);
+
         const std::string url = m_server->url();
         m_name = m_options.supervisor != 0 ? std::string(supervisedProcess)
-                                           : host.data() + url.substr(url.rfind(':'));
+                                           : hostName() + url.substr(url.rfind(':'));
         if (m_home.isRemote()) {
             if (const auto heard = m_home.report(describe()); !heard && !m_home.orders()) {
                 return heard;

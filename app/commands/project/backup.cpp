@@ -1,6 +1,6 @@
 #include "app/commands/commands.h"
 #include "app/output/console.h"
-#include "core/io/file_lock.h"
+#include "core/io/turn.h"
 #include "core/model/text.h"
 #include "core/project/project.h"
 #include "core/state/state.h"
@@ -31,11 +31,10 @@ Result<void> copyTree(const Path& from, const Path& to) {
 // A counter's checkpoint, rows, spool and intake log must be of one moment. Its tailer stands aside between
 // two flushes for whoever queues for its turn.
 Result<void> copyStoreAndCounters(const Path& from, const Path& to) {
-    std::vector<FileLock> turns;
+    std::vector<Turn> turns;
     for (const auto& counter : TRY(listFolder(from / "counters"))) {
         if (isFolder(counter.path())) {
-            const FileLock place = TRY(FileLock::acquire(counter.path() / "queue.lock", std::stop_token()));
-            turns.push_back(TRY(FileLock::acquire(counter.path() / "turn.lock", std::stop_token())));
+            turns.push_back(TRY(Turn::await(counter.path(), {})));
         }
     }
     TRY(copyTree(from / "store", to / "store"));

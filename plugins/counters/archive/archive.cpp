@@ -67,10 +67,9 @@ Result<void> Archive::moveIn(const Path& file, const std::string& tailer) {
         {{"dt", {SqlValue::Type::Date, formatDate(day)}},
          {"batch", {SqlValue::Type::String, file.parent_path().filename()}}},
         fmt::format("SET threads = 1; SELECT make_timestamptz(time * 1000) AS time, key, metric, sums, "
-                    "event, {0} AS tailer "
-                    "FROM read_csv('/proc/self/fd/{1}', delim = '{2}', quote = '{3}', escape = '{3}', header "
-                    "= false, "
-                    "auto_detect = false, new_line = '\\n', max_line_size = 8000000, buffer_size = 16000000, "
+                    "event, {0} AS tailer FROM read_csv('/proc/self/fd/{1}', delim = '{2}', quote = '{3}', "
+                    "escape = '{3}', header = false, auto_detect = false, new_line = '\\n', max_line_size = "
+                    "8000000, buffer_size = 16000000, "
                     "columns = {{time: 'BIGINT', key: 'VARCHAR', metric: 'VARCHAR', sums: 'VARCHAR', event: "
                     "'VARCHAR'}})",
                     sql.quoteString(tailer), source.get(), Spool::delimiter, Spool::quote),

@@ -24,7 +24,7 @@ std::optional<FileStatus> statusAt(int descriptor, const char* path) {
     return FileStatus{fmt::format("{:x}.{:x}.{:x}.{:x}", found.stx_dev_major, found.stx_dev_minor,
                                   found.stx_ino, nanoseconds(found.stx_btime)),
                       static_cast<std::int64_t>(found.stx_size), nanoseconds(found.stx_mtime),
-                      Instant(Duration(nanoseconds(found.stx_ctime) / 1'000'000)), found.stx_nlink == 0};
+                      instantOfFileTime(nanoseconds(found.stx_ctime)), found.stx_nlink == 0};
 }
 
 } // namespace

@@ -8,6 +8,10 @@ namespace penstock::counters {
 /// How many bytes each of a record's two hashes covers, at most.
 constexpr std::int64_t fingerprintBytes = 1024;
 
+inline Instant instantOfFileTime(std::int64_t nanoseconds) {
+    return Instant(Duration(nanoseconds / 1'000'000));
+}
+
 struct FileStatus {
     std::string inode; ///< With its device and its time of birth, since inodes are reused.
     std::int64_t bytes = 0;

@@ -26,10 +26,6 @@ constexpr auto memoryOfGone = 30 * 24h;
 constexpr std::size_t mostLogs = 20'000;
 constexpr std::size_t mostOpenFiles = 200;
 
-Instant modifiedAt(std::int64_t nanoseconds) {
-    return Instant(Duration(nanoseconds / 1'000'000));
-}
-
 std::string versionOf(const FileStatus& status) {
     return fmt::format("{} {} {}", status.inode, status.bytes, status.modified);
 }
@@ -200,7 +196,7 @@ Result<bool> LogFinder::recognise(Log& log, Strangers& strangers) {
             // What was written between the copy and the truncation has been read from the original.
             if (takesShorter && log.wasTruncated && inode != record.inode && *length < record.seen &&
                 *length >= fingerprintBytes &&
-                stranger.sighting.status.changed >= modifiedAt(record.modified) - copyingTime) {
+                stranger.sighting.status.changed >= instantOfFileTime(record.modified) - copyingTime) {
                 record.seen = *length;
                 record.counted = std::min(record.counted, *length);
                 record.tail = fingerprint(TRY(file->read(*length - fingerprintBytes, fingerprintBytes)));
@@ -285,7 +281,7 @@ Result<void> LogFinder::attach(Log& log, LogFile file, const Sighting& sighting)
 void LogFinder::giveUp(Log& log) {
     const LogRecord& record = log.record;
     const std::int64_t unread = std::max(record.seen, record.length) - record.counted;
-    const bool wasBusy = record.kind == Kind::Named && m_lastLook - modifiedAt(record.modified) < 24h;
+    const bool wasBusy = record.kind == Kind::Named && m_lastLook - instantOfFileTime(record.modified) < 24h;
     const std::string_view fate = log.wasTruncated ? "truncated or rewritten" : "removed";
     const std::size_t known = m_findings.losses.size();
     // One that was never read cannot be recognised, and is counted afresh under its rotated name.
@@ -315,7 +311,8 @@ Result<void> LogFinder::consider(Stranger& stranger) {
     const bool isFresh = m_now - sighting.status.changed < copyingTime;
     const bool isRotated = sighting.name == Name::Rotated;
     if (m_passedOver.contains(versionOf(sighting.status)) ||
-        (isRotated && (modifiedAt(sighting.status.modified) < m_since || sighting.status.bytes == 0))) {
+        (isRotated &&
+         (instantOfFileTime(sighting.status.modified) < m_since || sighting.status.bytes == 0))) {
         return {};
     }
     auto file = LogFile::open(sighting.path, m_settings.folder);
@@ -405,12 +402,12 @@ Result<bool> LogFinder::isCopyOfALog(Stranger& stranger, LogFile& file) {
 void LogFinder::tidy() {
     std::erase_if(m_logs, [&](const Log& log) {
         return log.record.kind == Kind::Gone && log.record.from == log.record.counted &&
-               (log.record.seen == 0 || m_now - modifiedAt(log.record.modified) > memoryOfGone);
+               (log.record.seen == 0 || m_now - instantOfFileTime(log.record.modified) > memoryOfGone);
     });
     std::size_t open = 0;
     for (Log& log : m_logs | std::views::reverse) {
         const bool isDone = !log.hasUnread() && log.record.kind != Kind::Rotated &&
-                            m_now - modifiedAt(log.record.modified) > lingeringTime;
+                            m_now - instantOfFileTime(log.record.modified) > lingeringTime;
         if (log.file && (isDone || (log.file->isPacked() ? !log.hasUnread() : ++open > mostOpenFiles))) {
             log.file.reset();
         }

@@ -26,8 +26,7 @@ bool isUnpacked(const Log* log) {
 
 // Nothing more will be added to its last line.
 bool isFinished(const Log& log, Instant now) {
-    const Instant modified(Duration(log.record.modified / 1'000'000));
-    return log.record.kind == Kind::Rotated && now - modified > 1min;
+    return log.record.kind == Kind::Rotated && now - instantOfFileTime(log.record.modified) > 1min;
 }
 
 } // namespace

@@ -68,7 +68,7 @@ Result<std::int64_t> rebuild(const CounterSettings& settings,
         return invalid("{} has {}, so there is nothing to rebuild it from", settings.name,
                        settings.archive ? "never been counted on this host" : "no `archive`");
     }
-    const Turn turn = TRY(Turn::await(settings, stop));
+    const Turn turn = TRY(Turn::await(settings.folder, stop));
     Claim claim(station->tailer, seatOf(settings));
     Session session(settings, setup, *station, claim, nullptr);
     TRY(session.begin(stop, day ? Session::Zone::MustBeTheSame : Session::Zone::MayDiffer));

@@ -215,7 +215,7 @@ Result<Counter::Comparison> compareDay(const CounterSettings& settings,
 // The store and the spool's sealed batches hold the same events for as long as the turn is kept.
 Result<Turn> evenUp(const CounterSettings& settings, const std::shared_ptr<const ServiceSetup>& setup,
                     Station& station, const std::stop_token& stop) {
-    Turn turn = TRY(Turn::await(settings, stop));
+    Turn turn = TRY(Turn::await(settings.folder, stop));
     Claim claim(station.tailer, seatOf(settings));
     Session session(settings, setup, station, claim, nullptr);
     TRY(session.begin(stop));

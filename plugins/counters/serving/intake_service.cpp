@@ -72,10 +72,13 @@ public:
     }
 
     void answer(HttpRequest& request, const Caller* caller, const HttpReply& client) override {
-        auto admitted = screen(request, caller);
-        auto settings = admitted ? CounterSettings::of(request.path[2], *m_setup) : Failure(Error());
+        if (auto admitted = screen(request, caller); !admitted) {
+            client->reply(std::move(admitted.error()));
+            return;
+        }
+        auto settings = CounterSettings::of(request.path[2], *m_setup);
         if (!settings) {
-            client->reply(admitted ? errorResponse(settings.error()) : std::move(admitted.error()));
+            client->reply(errorResponse(settings.error()));
             return;
         }
         m_waitingBytes += request.body.size();

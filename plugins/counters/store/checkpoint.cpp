@@ -117,8 +117,8 @@ Result<void> checkZones(std::span<const Checkpoint> tailers, const CounterSettin
         if (tailer.zone != settings.zone.name()) {
             return fitForAlerts(
                 invalid("{0} has been counted in the zone {1} by the tailer {2}, and this project is in {3}. "
-                        "Give every host the "
-                        "same `timezone`; to change it, run on each: penstock counters rebuild {0} --all",
+                        "Give every host the same `timezone`; to change it, run on each: penstock counters "
+                        "rebuild {0} --all",
                         settings.name, tailer.zone, tailer.tailer, settings.zone.name()));
         }
     }

@@ -8,9 +8,9 @@
 
 namespace penstock::counters {
 
-/// Counts one host's stream into the store, for the holder of the turn. All that it keeps in memory comes
-/// from the checkpoint, so after any failure it is destroyed, and the next one carries on as it would after a
-/// crash.
+/// Counts one host's stream into the store, for the holder of its folder's Turn. All that it keeps in memory
+/// comes from the checkpoint, so after any failure it is destroyed, and the next one carries on as it would
+/// after a crash.
 ///
 /// A flush records its bytes and its number, writes rows stamped with that number, and then records that it
 /// is done. The next batch is read meanwhile.

@@ -1,23 +1,17 @@
 #include "plugins/counters/tailing/station.h"
 
 #include "core/io/fingerprint.h"
+#include "core/io/host_name.h"
 #include "core/model/json.h"
 #include "core/model/text.h"
 
 #include <algorithm>
-#include <unistd.h>
 
 namespace penstock::counters {
 namespace {
 
 Path stationFile(const CounterSettings& settings) {
     return settings.folder / "tailer.json";
-}
-
-std::string hostName() {
-    std::array<char, 256> name{};
-    ::gethostname(name.data(), name.size() - 1);
-    return name.data();
 }
 
 std::string realPath(const Path& path) {
@@ -78,17 +72,6 @@ Result<void> Station::save(const CounterSettings& settings) const {
 
 std::string seatOf(const CounterSettings& settings) {
     return hostName() + ":" + realPath(settings.folder);
-}
-
-Result<Turn> Turn::await(const CounterSettings& settings, const std::stop_token& stop) {
-    const Path queue = settings.folder / "queue.lock";
-    const FileLock place = TRY(FileLock::acquire(queue, stop));
-    return Turn(TRY(FileLock::acquire(settings.folder / "turn.lock", stop)), queue);
-}
-
-bool Turn::isWanted() const {
-    const auto place = FileLock::tryAcquire(m_queue, FileLock::Mode::Shared);
-    return place && !*place;
 }
 
 } // namespace penstock::counters

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/file_lock.h"
+#include "core/io/turn.h"
 #include "plugins/counters/counter_settings.h"
 
 namespace penstock::counters {
@@ -21,19 +21,5 @@ struct Station {
 
 /// For a Claim.
 std::string seatOf(const CounterSettings& settings);
-
-/// The right to move this host's checkpoint and spool. A tailer gives it up for anyone who is waiting.
-class Turn {
-public:
-    static Result<Turn> await(const CounterSettings& settings, const std::stop_token& stop);
-
-    bool isWanted() const;
-
-private:
-    Turn(FileLock lock, Path queue) : m_lock(std::move(lock)), m_queue(std::move(queue)) {}
-
-    FileLock m_lock;
-    Path m_queue; ///< Locked by whoever is next.
-};
 
 } // namespace penstock::counters

@@ -67,7 +67,7 @@ public:
 
 private:
     Result<void> takeTurn() {
-        const Turn turn = TRY(Turn::await(m_settings, m_stop));
+        const Turn turn = TRY(Turn::await(m_settings.folder, m_stop));
         Session session(m_settings, m_setup, m_station, m_claim, m_archivist ? &*m_archivist : nullptr);
         TRY(session.begin(m_stop));
         log::info("counting {} as the tailer {}", m_settings.name, m_station.tailer);

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string>
+
+namespace penstock {
+
+std::string hostName();
+
+} // namespace penstock
